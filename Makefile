@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# Tests start hundreds of processes, and each would compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint live-tests other-tests
+
+demo: $(VENV)/.demo
+	$(BIN)/surefoot demo
+
+test: $(VENV)/.dev
+	$(MAKE) -j2 --keep-going --output-sync live-tests other-tests
+
+# These mostly wait for real time to pass, so the others run beside them, and give way.
+live-tests: $(VENV)/.dev
+	$(BIN)/surefoot interfaces >/dev/null
+	$(BIN)/pytest -m live
+
+other-tests: lint
+	OMP_NUM_THREADS=1 nice $(BIN)/pytest -m 'not live'
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# A sourced ROS 2 is used in place of the wheels.
+ROS := $(if $(ROS_DISTRO),,ros,)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
+
+$(VENV)/.demo: setup.py | $(BIN)/python
+	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)unitree,sim]'
+	touch $@
+
+$(VENV)/.dev: setup.py | $(BIN)/python
+	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)dev]' torch==2.13.0
+	touch $@ $(VENV)/.demo
