@@ -1,0 +1,1 @@
+"""History windows, the estimator network's stage, IMU frames and leg odometry."""
