@@ -1,0 +1,5 @@
+"""`python -m surefoot`, which `torchrun -m` needs."""
+
+from surefoot.cli.main import main
+
+main()

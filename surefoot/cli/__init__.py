@@ -1,0 +1,1 @@
+"""The `surefoot` command. Subcommands import what they need when they run, so each starts quickly."""

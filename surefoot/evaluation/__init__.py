@@ -1,0 +1,1 @@
+"""How well a policy walks, in simulation. Needs the `sim` extra."""

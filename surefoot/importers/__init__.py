@@ -1,0 +1,1 @@
+"""Other tools' exports. Each importer only translates into a policy description; one path leads on from there."""

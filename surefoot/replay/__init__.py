@@ -1,0 +1,1 @@
+"""Recordings and other bags, run through a policy. It needs no ROS."""

@@ -1,0 +1,156 @@
+"""Any bag as one stream of messages: ROS 1 or 2, a file or a folder, whole or split."""
+
+import re
+import struct
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import apsw
+from mcap import records
+from mcap.exceptions import McapError
+from mcap.stream_reader import StreamReader
+from rosbags.highlevel import AnyReader, AnyReaderError
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
+from zstandard import ZstdError
+
+from surefoot.replay.salvage import MAX_RECORD, salvage
+from surefoot.replay.types import METADATA, known_types
+from surefoot_core.errors import SurefootError
+
+_SUFFIXES = (".mcap", ".db3", ".bag")
+_DAMAGE = (
+    McapError,
+    AnyReaderError,
+    ZstdError,
+    apsw.Error,
+    struct.error,
+    TypesysError,
+    ValueError,
+    KeyError,
+    OSError,
+    RuntimeError,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Still serialised."""
+
+    topic: str
+    time: int
+    """[ns] when it was recorded."""
+    raw: bytes
+    decoder: Callable[[bytes], Any]
+
+    def decode(self) -> Any:
+        """Into an object with the message's fields."""
+        try:
+            return self.decoder(self.raw)
+        except (SerdeError, KeyError, struct.error, ValueError, AssertionError) as error:
+            raise SurefootError(f"a message on {self.topic} does not match any definition of its type") from error
+
+
+class Bag:
+    """MCAP is read from the front, so that one which was cut short gives all that it has."""
+
+    def __init__(self, path: Path) -> None:
+        parts = [file for file in path.iterdir() if file.suffix in _SUFFIXES] if path.is_dir() else [path]
+        self._parts = sorted(parts, key=lambda file: [w.zfill(20) for w in re.split(r"(\d+)", file.name)])
+        described = path / "metadata.yaml"
+        if described.is_file() and re.search(r"compression_format: *.?zstd", described.read_text(errors="replace")):
+            self._parts = [path]
+        elif not self._parts or not all(part.is_file() and part.suffix in _SUFFIXES for part in self._parts):
+            raise SurefootError(f"{path} is no bag: name a .mcap, .db3 or .bag file, or a folder of them")
+        self._types = known_types()
+        self.metadata: dict[str, str] = {}
+        """A recording of ours describes itself here, before its first message."""
+        self.attachments: dict[str, bytes] = {}
+        self.damage: list[str] = []
+        self.progress = 0.0
+        """From 0 to 1."""
+        self._topics: dict[str, str] = {}
+
+    def topics(self) -> dict[str, str]:
+        """The type of each. A recording of ours is known by its first record, and is not read further."""
+        for _ in self.messages(None):
+            if self.metadata:
+                break
+        if self.damage and not self._topics:
+            raise SurefootError(self.damage[0])
+        return dict(self._topics)
+
+    def messages(self, topics: Collection[str] | None) -> Iterator[Message]:
+        """Those of these topics. With None, only as much is read as it takes to know the topics."""
+        self.damage = []
+        for number, part in enumerate(self._parts):
+            try:
+                for share, message in (self._stream if part.suffix == ".mcap" else self._index)(part, topics):
+                    self.progress = (number + share) / len(self._parts)
+                    yield message
+            except _DAMAGE as error:
+                why = " ".join(str(error).split()) or "it has no end"
+                self.damage.append(f"{part.name} is cut short or damaged, and what follows in it is missing ({why})")
+
+    def _stream(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
+        schemas, size = {}, part.stat().st_size
+        channels: dict[int, tuple[str, Callable[[bytes], Any]]] = {}
+        with part.open("rb") as file:
+            for record in StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD).records:
+                if isinstance(record, records.Message):
+                    topic, decoder = channels[record.channel_id]
+                    if topics is None or topic in topics:
+                        yield file.tell() / size, Message(topic, record.log_time, record.data, decoder)
+                elif isinstance(record, records.Schema):
+                    schemas[record.id] = record
+                elif isinstance(record, records.Channel) and record.id not in channels:
+                    schema = schemas[record.schema_id]
+                    definition = (
+                        schema.data.decode() * schema.encoding.endswith("msg") * (record.topic in (topics or ()))
+                    )
+                    channels[record.id] = (
+                        record.topic,
+                        self._decoder(schema.name, definition, schema.encoding == "ros1msg"),
+                    )
+                    self._topics[record.topic] = schema.name
+                elif isinstance(record, records.Metadata) and record.name == METADATA:
+                    self.metadata = record.metadata
+                elif isinstance(record, records.Attachment) and self.metadata:
+                    self.attachments[record.name] = record.data
+
+    def _decoder(self, kind: str, definition: str, ros1: bool) -> Callable[[bytes], Any]:
+        """By the bag's own definition of the type, or else by ours."""
+        types, name = self._types, kind if "/msg/" in kind else kind.replace("/", "/msg/")
+        if definition:
+            types = get_typestore(Stores.EMPTY)
+            types.register(get_types_from_msg(definition, name))
+        return partial(types.deserialize_ros1 if ros1 else types.deserialize_cdr, typename=name)
+
+    def _salvage(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
+        decoder, size, read = cache(self._decoder), part.stat().st_size, 0
+        for topic, kind, definition, time, raw in salvage(part):
+            self._topics[topic], read = kind, read + len(raw)
+            if topic in (topics or ()):
+                yield min(read / size, 1), Message(topic, time, raw, decoder(kind, definition, part.suffix == ".bag"))
+
+    def _index(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
+        try:
+            reader = AnyReader([part], default_typestore=self._types)
+            reader.open()
+        except _DAMAGE:
+            yield from self._salvage(part, topics) if part.is_file() else ()
+            raise
+        with closing(reader):
+            self._topics |= {connection.topic: connection.msgtype for connection in reader.connections}
+            wanted = [connection for connection in reader.connections if connection.topic in (topics or ())]
+            decoders = {
+                c.id: self._decoder(c.msgtype, c.msgdef.data * (c.msgdef.format.name == "MSG"), part.suffix == ".bag")
+                for c in wanted
+            }
+            for connection, time, raw in reader.messages(wanted) if wanted else ():
+                share = (time - reader.start_time) / reader.duration
+                yield share, Message(connection.topic, time, raw, decoders[connection.id])

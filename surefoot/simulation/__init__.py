@@ -1,0 +1,1 @@
+"""MuJoCo models, terrain and worlds. Needs the `sim` extra."""
