@@ -1,0 +1,6 @@
+std_msgs/Header header
+string[] name
+float64[] position
+float64[] velocity
+float64[] acceleration
+float64[] effort

@@ -1,0 +1,1 @@
+SeActuatorCommand[] commands

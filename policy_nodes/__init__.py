@@ -1,0 +1,1 @@
+"""ROS 2 nodes, the robot links and bring-up."""

@@ -1,0 +1,1 @@
+"""Starting a stack: its settings, its folder, its processes and its message packages."""

@@ -1,0 +1,1 @@
+"""The policy node: a shell around `surefoot.loop`."""

@@ -1,0 +1,1 @@
+"""Every fault, on real processes, against the simulator."""

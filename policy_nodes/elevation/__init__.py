@@ -1,0 +1,1 @@
+"""The elevation node: a shell around `elevation_bridge.keeper`."""

@@ -1,0 +1,1 @@
+"""Links turn a robot's wire format into samples, and commands into its wire format."""

@@ -1,0 +1,1 @@
+"""A bag in the robot's place."""

@@ -1,0 +1,1 @@
+"""The recorder: one MCAP file per run, written away from the tick."""

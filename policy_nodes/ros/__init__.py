@@ -1,0 +1,1 @@
+"""The little of rclpy that every node shares."""

@@ -1,0 +1,1 @@
+"""A simulated robot that speaks the real one's protocol."""
