@@ -1,0 +1,1 @@
+"""The training companion: tasks, methods and export. Needs the `train` extra."""

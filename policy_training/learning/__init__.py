@@ -1,0 +1,1 @@
+"""PPO with an asymmetric critic and a concurrent estimator."""

@@ -1,0 +1,90 @@
+"""The parts that agents are made of."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+
+class Normaliser(nn.Module):
+    """A running mean and spread."""
+
+    mean: Tensor
+    variance: Tensor
+    count: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("variance", torch.ones(width))
+        self.register_buffer("count", torch.zeros(()))
+
+    @property
+    def spread(self) -> Tensor:
+        """Never so small that a constant input is blown up."""
+        return self.variance.sqrt() + 0.01
+
+    def update(self, mean: Tensor, mean_square: Tensor) -> None:
+        """Take in one batch's moments. Old batches fade, as the curriculum moves on."""
+        self.count += 1
+        share = (1 / self.count).clamp(min=0.002)
+        shift = mean - self.mean
+        self.variance += share * ((mean_square - mean**2).clamp(min=0) + (1 - share) * shift**2 - self.variance)
+        self.mean += share * shift
+
+    def forward(self, values: Tensor) -> Tensor:
+        """Centre and scale. A history of frames takes the same scales for each."""
+        frames = values.shape[1] // len(self.mean)
+        return (values - self.mean.repeat(frames)) / self.spread.repeat(frames)
+
+
+class Perceptron(nn.Module):
+    """ELU layers. The last stays in float32 under mixed precision."""
+
+    def __init__(self, inputs: int, hidden: Sequence[int], outputs: int, gain: float = 1.0) -> None:
+        super().__init__()
+        widths = [inputs, *hidden]
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in zip(widths, hidden, strict=False))
+        self.last = nn.Linear(widths[-1], outputs)
+        with torch.no_grad():
+            self.last.weight *= gain
+            self.last.bias.zero_()
+
+    def forward(self, values: Tensor) -> Tensor:
+        """Run it."""
+        for layer in self.layers:
+            values = nn.functional.elu(layer(values), inplace=True)
+        with torch.autocast(values.device.type, enabled=False):
+            result: Tensor = self.last(values.float())
+        return result
+
+
+class HistoryEncoder(nn.Module):
+    """Convolutions over time, then a perceptron that also sees the reference. It reads only the past."""
+
+    def __init__(self, frame: int, frames: int, reference: int, outputs: int, large: bool) -> None:
+        """`large` is RMA's shape; the other is LSH's. Each stride ends on the newest of 32 frames."""
+        super().__init__()
+        self._frame = frame
+        layers = ((32, 1, 1), (32, 8, 4), (32, 3, 1), (32, 3, 1)) if large else ((32, 5, 3), (16, 4, 2))
+        self._windows = [(kernel, stride) for _, kernel, stride in layers]
+        self.convolutions = nn.ModuleList()
+        for channels, kernel, stride in layers:
+            self.convolutions.append(nn.Linear(frame * kernel, channels))
+            frame, frames = channels, (frames - kernel) // stride + 1
+        self.head = Perceptron(frame * frames + reference, (128,) if large else (), outputs)
+
+    def forward(self, history: Tensor, reference: Tensor) -> Tensor:
+        """Both normalised."""
+        values, channels = history, self._frame
+        # With time outermost a window is contiguous, so one matrix product convolves, faster than Conv1d on a CPU.
+        for convolution, (kernel, stride) in zip(self.convolutions, self._windows, strict=True):
+            starts = range(0, values.shape[1] - kernel * channels + 1, stride * channels)
+            if kernel == 1:
+                windows = values.reshape(-1, len(starts), channels)
+            else:
+                windows = torch.stack([values[:, start : start + kernel * channels] for start in starts], 1)
+            features = nn.functional.elu(convolution(windows))
+            values, channels = features.flatten(1), int(features.shape[2])
+        result: Tensor = self.head(torch.cat([values, reference.to(values.dtype)], 1))
+        return result

@@ -1,0 +1,1 @@
+"""Reference motions: from keyframes or a CSV file to the tables that a policy file holds."""

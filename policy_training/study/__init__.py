@@ -1,0 +1,1 @@
+"""Methods compared at one budget, on the same episodes."""

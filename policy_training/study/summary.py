@@ -1,0 +1,90 @@
+"""A study's table, plots and results file."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from policy_training.study.grid import Grid, Study
+from surefoot.evaluation.plots import save
+from surefoot_core.files import written_whole
+
+Runs = dict[str, list[dict[str, Any]]]
+"""Each seed's result, by method."""
+_NORMALISED = "normalised return"
+
+
+def _values(runs: list[dict[str, Any]], name: str) -> Any:
+    return np.array([run["figures"][name] for run in runs])
+
+
+def _normalise(runs: Runs) -> None:
+    """The mean over the motions of the ratio to the first method, as in PAO's paper."""
+    first = next(iter(runs.values()))
+    scales = {name: _values(first, name).mean() for name in first[0]["figures"] if name.startswith("return")}
+    for run in (run for seeds in runs.values() for run in seeds if scales):
+        run["figures"][_NORMALISED] = float(np.mean([run["figures"][name] / scale for name, scale in scales.items()]))
+
+
+def _table(study: Study, runs: Runs) -> list[list[str]]:
+    def cell(values: Any) -> str:
+        digits = 0 if values.mean() >= 100 else 3 if 0 < values.mean() < 0.2 else 2
+        return f"{values.mean():.{digits}f}" + (f" ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else "")
+
+    names = next(iter(runs.values()))[0]["figures"]
+    rows = [[name, *(cell(_values(seeds, name)) for seeds in runs.values())] for name in names]
+    if study.published:
+        rows.append(["as published", *(f"{study.published[m]:.2f}" if m in study.published else "" for m in runs)])
+    return [["", *runs], *rows]
+
+
+def _plot(runs: Runs) -> Figure:
+    sweeps: dict[str, dict[float, str]] = defaultdict(dict)
+    for name in next(iter(runs.values()))[0]["figures"]:
+        if name.startswith(("success", "rough error under")):
+            title, level = name.removesuffix(" m").rsplit(" ", 1)
+            sweeps[title][float(level)] = name
+    embedded = {method: np.array(seeds[0]["latents"]) for method, seeds in runs.items() if "latents" in seeds[0]}
+    rows = -(-(1 + len(sweeps) + 2 * len(embedded)) // 3)
+    figure = Figure(figsize=(12, 3.3 * rows), layout="constrained")
+    places = (figure.add_subplot(rows, 3, place) for place in range(1, 3 * rows + 1))
+    curves = next(places)
+    curves.set(title="reward in training", xlabel="samples")
+    for colour, (method, seeds) in enumerate(runs.items()):
+        for seed, run in enumerate(run for run in seeds if "curve" in run):
+            curves.plot(*zip(*run["curve"], strict=True), f"C{colour}", label=None if seed else method)
+    curves.legend()
+    for (title, names), plot in zip(sweeps.items(), places, strict=False):
+        for method, seeds in runs.items():
+            values = np.array([_values(seeds, name) for name in names.values()])
+            plot.errorbar(list(names), values.mean(1), values.std(1, ddof=len(seeds) > 1), label=method, capsize=3)
+        plot.set(title=title, xlabel="m")
+        plot.legend()
+    for method, points in embedded.items():
+        for title, column, colours in (("motion", 2, "brg"), ("payload", 3, "viridis")):
+            plot = next(places)
+            plot.scatter(points[:, 0], points[:, 1], c=points[:, column], s=6, cmap=colours)
+            plot.set(title=f"{method}: t-SNE by {title}", xticks=[], yticks=[])
+    return figure
+
+
+def summarise(grid: Grid, folder: Path) -> list[list[str]]:
+    """Write table.md, plots.png and results.json. Returns the table: means ± standard deviations over seeds."""
+    runs: Runs = defaultdict(list)
+    for method, result in grid.results():
+        runs[method].append(result)
+    _normalise(runs)
+    header, *rows = table = _table(grid.study, runs)
+    kept = {m: [{k: v for k, v in run.items() if k not in ("terms", "latents")} for run in runs[m]] for m in runs}
+    texts = {
+        "table.md": "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows)),
+        "results.json": json.dumps({"study": grid.study.model_dump(), "runs": kept}),
+    }
+    for name, text in texts.items():
+        with written_whole(folder / name) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+    save(_plot(runs), folder / "plots.png")
+    return table

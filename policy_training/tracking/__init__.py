@@ -1,0 +1,1 @@
+"""Imitating reference motions with unknown payloads."""

@@ -1,0 +1,1 @@
+"""The walking task of MorAL, MorAL+ and PPAL, for quadrupeds and bipeds."""
