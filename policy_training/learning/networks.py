@@ -34,8 +34,8 @@ class Normaliser(nn.Module):
 
     def forward(self, values: Tensor) -> Tensor:
         """Centre and scale. A history of frames takes the same scales for each."""
-        frames = values.shape[1] // len(self.mean)
-        return (values - self.mean.repeat(frames)) / self.spread.repeat(frames)
+        frames = values.reshape(-1, values.shape[1] // len(self.mean), len(self.mean))
+        return (frames - self.mean).div_(self.spread).flatten(1)
 
 
 class Perceptron(nn.Module):

@@ -58,7 +58,8 @@ class PPO:
         self._signals = self._observe()
 
     def _observe(self) -> dict[str, Tensor]:
-        return {name: torch.from_numpy(values).to(self.device) for name, values in self.task.observe()[0].items()}
+        signals = self.task.observe()[0].items()
+        return {name: torch.from_numpy(values).to(self.device, non_blocking=True) for name, values in signals}
 
     def _mixed_precision(self) -> AbstractContextManager[Any]:
         # A cached copy of a weight would outlive the optimiser's step.
@@ -86,6 +87,7 @@ class PPO:
         """Let every robot act for one horizon."""
         agent, settings = self.agent, self.settings
         precision, steps, kept, raw = torch.bfloat16 if self._low_precision else torch.float32, [], [], []
+        outcomes = torch.empty(3, settings.horizon, self.task.robots)
         for tick in range(settings.horizon):
             raw.append(
                 {n: v[tick % 7 :: 7, -len(agent.normaliser(n).mean) :].clone() for n, v in self._signals.items()}
@@ -99,9 +101,10 @@ class PPO:
             action = mean + agent.log_noise.exp() * torch.randn_like(mean)
             outcome = self.task.step(action.cpu().numpy())
             self._signals = self._observe()
-            results = (torch.from_numpy(each).to(value) for each in (outcome.reward, outcome.ended, outcome.fell))
-            steps.append((estimate, action, mean, value, *results))
-        estimate, action, mean, value, reward, ended, fell = (torch.stack(each) for each in zip(*steps, strict=True))
+            outcomes.numpy()[:, tick] = outcome.reward, outcome.ended, outcome.fell
+            steps.append((estimate, action, mean, value))
+        estimate, action, mean, value = (torch.stack(each) for each in zip(*steps, strict=True))
+        reward, ended, fell = outcomes.to(self.device)
         following = agent.critic(agent.critic_input(agent.normalise(self._signals)))[:, 0]
         # An episode that merely ran out of time would have gone on earning.
         reward += settings.discount * value * (ended - fell)
@@ -120,20 +123,22 @@ class PPO:
     def update(self, rollout: Rollout, progress: float) -> dict[str, float]:
         """Learn from a rollout; `progress` runs from 0 to 1 over the run."""
         easing = 1 - 0.75 * progress
-        figures = self._improve_policy(rollout, easing) if self.agent.policy_learns else {}
+        measured = self._improve_policy(rollout, easing) if self.agent.policy_learns else {}
         lessons = self.agent.lessons(rollout.experience)
         while True:
             with self._mixed_precision():
                 losses = next(lessons, None)
             if losses is None:
                 break
-            figures |= self._descend(losses)
+            measured |= self._descend(losses)
+        # Only now, since reading a value waits for the GPU.
+        figures = {name: float(value) for name, value in measured.items()}
         if self.agent.policy_learns:
             self._adapt_rate(figures["kl"], self.settings.kl * easing)
             self._learn_scales(rollout.raw)
         return figures | {"learning_rate": self.optimiser.param_groups[0]["lr"]}
 
-    def _improve_policy(self, rollout: Rollout, easing: float) -> dict[str, float]:
+    def _improve_policy(self, rollout: Rollout, easing: float) -> Losses:
         agent, settings, signals = self.agent, self.settings, rollout.experience.signals
         with torch.no_grad():
             actor_in, critic_in = agent.actor_input(signals, rollout.experience.estimate), agent.critic_input(signals)
@@ -143,7 +148,7 @@ class PPO:
             # In float32, as the rounding of bfloat16 alone would look like a step too far.
             probe = {name: values[: len(advantage) : 23].float() for name, values in signals.items()}
             before = self._mean_action(probe, probe_in := actor_in[: len(advantage) : 23].float())
-        count, figures = len(advantage), dict[str, float]()
+        count, figures = len(advantage), Losses()
         for _ in range(settings.epochs):
             for rows in torch.randperm(count, device=self.device).chunk(settings.minibatches):
                 # Half of each minibatch is mirrored, which teaches symmetry at no cost in samples.
@@ -168,7 +173,7 @@ class PPO:
             kl = average((moved / old_noise.exp()).square().sum(1).mean() / 2)
             if self._mirrors:
                 agent.log_noise.copy_((agent.log_noise + agent.log_noise[self._mirrors["action"][0]]) / 2)
-        return figures | {"kl": float(kl), "action_noise": float(old_noise.exp().mean())}
+        return figures | {"kl": kl, "action_noise": old_noise.exp().mean()}
 
     def _mean_action(self, signals: Signals, as_collected: Tensor) -> Tensor:
         agent = self.agent
@@ -177,7 +182,7 @@ class PPO:
         )
         return mean
 
-    def _descend(self, losses: Losses) -> dict[str, float]:
+    def _descend(self, losses: Losses) -> Losses:
         self.optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
         for group in self.optimiser.param_groups:
@@ -189,7 +194,7 @@ class PPO:
             if gradients:
                 torch.nn.utils.clip_grad_norm_(group["params"], 1.0)
         self.optimiser.step()
-        return {f"loss/{name}": loss.item() for name, loss in losses.items()}
+        return {f"loss/{name}": loss.detach() for name, loss in losses.items()}
 
     def _adapt_rate(self, kl: float, target: float) -> None:
         if math.isfinite(kl):

@@ -31,6 +31,8 @@ class Study(Record):
     """One file in config/studies."""
 
     recipe: str
+    changes: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """To the recipe's sections, for every run."""
     methods: dict[str, int] = Field(min_length=1)
     """The number of seeds of each. Returns are normalised by the first's."""
     samples: PositiveInt
@@ -49,8 +51,8 @@ class Study(Record):
         return [(method, seed) for seed in seeds for method, count in self.methods.items() if seed < count]
 
     def recipe_of(self, method: str, seed: int) -> Recipe:
-        """Only these and the budget differ from the study's recipe."""
-        return load_recipe(self.recipe, method=method, seed=seed, samples=self.samples)
+        """Only these differ from run to run."""
+        return load_recipe(self.recipe, method=method, seed=seed, samples=self.samples, **self.changes)
 
 
 def load_study(name: str, **changes: Any) -> Study:
