@@ -14,6 +14,8 @@ from surefoot_core.state import RobotState
 
 _SENSOR_NOISE = (0.005, 0.4, 0.008, 0.08)
 """Uniform half-widths: joint positions and velocities, the quaternion, the gyro."""
+_IMPOSSIBLE_SPEED = 50.0
+"""[m/s, rad/s] of a base."""
 
 
 class Herd:
@@ -80,6 +82,12 @@ class Herd:
         feet: Array = self._places[:, self._foot_geoms]
         feet[..., 2] -= self._sole
         return feet
+
+    @property
+    def thrown(self) -> Array:
+        """Whose simulation has become unstable. What such a robot senses would spoil the networks' scales."""
+        thrown: Array = abs(self.world.base_twist).max(1) > _IMPOSSIBLE_SPEED
+        return thrown
 
     @property
     def foot_force(self) -> Array:

@@ -18,6 +18,8 @@ from surefoot_core.state import RobotState
 
 Mirror = tuple[Array, Array]
 """`values[..., index] * sign` is the same situation with left and right exchanged."""
+_WORST = -50.0
+"""A penalty that leaves no reward. Past it, one robot would only drown the curves."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Task(ABC):
 
     def _outcome(self, terms: dict[str, Array], ended: Array, fell: Array, **figures: float) -> Outcome:
         weights, period = {name: weight for name, weight in self.recipe.rewards if weight}, self.recipe.task.period
-        weighted = {name: weight * terms[name] for name, weight in weights.items()}
+        weighted = {name: np.maximum(weight * terms[name], _WORST) for name, weight in weights.items()}
         figures |= {f"reward/{name}": value.mean() for name, value in weighted.items()}
         for name, value in (figures | {"falls_per_minute": fell.mean() * 60 / period}).items():
             self.totals[name] = self.totals.get(name, 0.0) + float(value)

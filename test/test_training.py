@@ -184,3 +184,13 @@ def test_evaluate_reproduces_a_known_result_through_the_real_drives_network(data
     ]
     results = json.loads(surefoot("evaluate", imported("isaac"), *flags, "--no-sweep", "--json", "--rises").stdout)
     assert results["tracking"]["flat"]["error"] == pytest.approx(0.064, abs=0.006)
+
+
+@pytest.mark.parametrize("name", ["anymal_ppal", "h1_2_pao"])
+def test_an_unstable_simulation_ends_its_episode_and_spoils_no_figure(name):
+    task, _ = set_up(load_recipe(name, learning={"robots": 8}), 0, 1)
+    task.restart_at(task.levels, staggered=False)
+    task.herd.world.base_twist[0, 0] = 1e3
+    outcome = task.step(np.zeros((8, len(task.manifest.actions))))
+    assert outcome.fell.tolist() == [True] + [False] * 7
+    assert abs(task.observe()[0]["truth"]).max() < 100 and min(task.totals.values()) > -10

@@ -145,7 +145,7 @@ class TrackingTask(Task):
             herd.feet[..., 2] - wanted.foot_height,
             gravity_in(state.orientation) - wanted.gravity,
         )
-        fell = np.any([abs(error).max(1) > limit for error, limit in zip(errors, _LOST, strict=True)], 0)
+        fell = np.any([abs(error).max(1) > limit for error, limit in zip(errors, _LOST, strict=True)], 0) | herd.thrown
         self._age += task.period
         ended = fell | (self._age > task.episode)
         figures = {f"imitation/{name}": float(value.mean()) for name, value in likeness.items()}

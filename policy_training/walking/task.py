@@ -137,6 +137,7 @@ class WalkingTask(Task):
         now = self._measure(actions, clock_runs)
         upright = -gravity_in(now.state.orientation)[:, 2]
         fell = (upright < 0.5) | (now.height < (0.65 if self._load.shape[1] < 3 else 0.4) * self._build.height)
+        fell |= self.herd.thrown
         self._age += task.period
         self._asked += np.hypot(*now.command[:, :2].T) * task.period
         progress = world.base_pose[:, 0] - self.curriculum.goal
