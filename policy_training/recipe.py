@@ -1,6 +1,5 @@
 """A recipe: everything that decides a training run."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
@@ -9,7 +8,7 @@ from elevation_bridge.scan import ScanPattern
 from surefoot.policy.manifest import CommandLimits
 from surefoot_core.errors import SurefootError, unknown
 from surefoot_core.files import read_yaml
-from surefoot_core.resources import shipped
+from surefoot_core.resources import shipped_or_path
 from surefoot_core.schema import Range, Record, parse
 
 Layers = tuple[PositiveInt, ...]
@@ -249,10 +248,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fields(name: str, depth: int = 0) -> dict[str, Any]:
-    known = shipped("config/recipes", ".yaml")
-    path = known.get(name, Path(name))
-    if not path.suffix:
-        raise unknown("recipe", name, [*known, "the path of a YAML file"])
+    path = shipped_or_path("recipe", name, "config/recipes", ".yaml")
     if depth > 8:
         raise SurefootError(f"{path}: recipes extend one another more than 8 deep")
     fields = read_yaml(path)

@@ -2,8 +2,11 @@
 
 import json
 import os
+import select
 import signal
+import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
@@ -13,6 +16,7 @@ import pytest
 from support import assert_refused, surefoot
 
 from policy_nodes.bringup import interfaces
+from policy_nodes.bringup.folder import StackFolder
 from policy_nodes.bringup.settings import Settings
 from policy_nodes.drill.drill import run_drill
 from policy_nodes.drill.live_stack import LiveStack
@@ -112,6 +116,48 @@ def test_an_operators_session_over_the_cli_and_topics(tmp_path):
 
         assert surefoot("stop").returncode == 0
         assert stack.wait_for(lambda s: s.mode == "damp").mode == "damp"
+
+
+def test_commands_reach_a_stack_without_ros_on_its_machine_and_by_ros_from_another(tmp_path):
+    def caller(packet=None):
+        with stack.folder.socket_path() as path:
+            (line := socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)).connect(str(path))
+        line.settimeout(10)
+        if packet:
+            line.send(packet)
+        return line
+
+    with LiveStack("h1_2", "h1_2_walk", autostart=False) as stack, ExitStack() as lines:
+        here = surefoot("status", "--json", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "rclpy" not in here.stderr
+        afar = {"env": os.environ | {"SUREFOOT_RUNTIME_DIR": str(tmp_path)}}
+        there = surefoot("status", "--json", "--namespace", stack.folder.namespace, **afar)
+        assert json.loads(there.stdout).keys() == json.loads(here.stdout).keys()
+        assert surefoot("mode", "stand", "--namespace", stack.folder.namespace, **afar).stdout == "stand\n"
+        assert_refused(surefoot("swap", "a\x1b.policy"), "printable")
+
+        silent = [lines.enter_context(caller()) for _ in range(17)]
+        for packet in (b"\xff", b"[" * 9999, b'["fly", {}]', b'["set_mode", {"mode": 1}]', b'["swap", {"x": ""}]'):
+            assert lines.enter_context(caller(packet)).recv(99) == b""
+        assert len(select.select(silent, [], [], 0)[0]) >= 1, "callers that never ask are not kept without end"
+        caller(b'["status", {}]').close()
+        after = json.loads(surefoot("status", "--json").stdout)
+        assert (after["mode"], after["pid"]) == ("stand", json.loads(here.stdout)["pid"])
+
+
+def test_a_request_that_got_no_answer_is_never_made_twice():
+    folder = StackFolder("deaf")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener, folder.socket_path() as path:
+        listener.bind(str(path))
+        listener.listen()
+        folder.active.acquire()
+        with ThreadPoolExecutor() as pool:
+            typed = pool.submit(surefoot, "rollback", "--namespace", "deaf")
+            with listener.accept()[0] as line:
+                assert json.loads(line.recv(99)) == ["rollback", {}]
+        folder.active.release()
+        assert_refused(typed.result(), "did not answer")
+        assert not select.select([listener], [], [], 0)[0]
 
 
 def test_a_stop_survives_the_death_of_both_policy_nodes():

@@ -1,11 +1,12 @@
-"""What the processes of one stack share on this machine: locks, the last word, and logs."""
+"""What the processes of one stack share on this machine: locks, the last word, a socket and logs."""
 
 import fcntl
 import json
 import os
 import re
 import struct
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,27 @@ class StackFolder:
         names = (path.name.partition(".") for path in sorted(_root().glob("*.*")))
         folders = (cls(namespace.replace(".", "/"), domain) for domain, _, namespace in names)
         return [folder for folder in folders if folder.active.holder() or folder.standby.holder()]
+
+    @classmethod
+    def find(cls, namespace: str | None) -> "StackFolder":
+        """The stack on this machine, or the one in `namespace`, which may be on another."""
+        wanted = cls(namespace or "/")
+        matching = [folder for folder in cls.running() if namespace is None or folder.namespace == wanted.namespace]
+        if len(matching) > 1:
+            matching = [folder for folder in matching if folder.domain == wanted.domain] or matching
+        if len(matching) > 1:
+            names = ", ".join(f"{folder.namespace} (ROS_DOMAIN_ID {folder.domain})" for folder in matching)
+            raise SurefootError(f"several stacks are running; choose one with --namespace: {names}")
+        return matching[0] if matching else wanted
+
+    @contextmanager
+    def socket_path(self) -> Iterator[Path]:
+        """Of the active node. It goes through a descriptor, as a socket's path may have only 107 bytes."""
+        descriptor = os.open(self.path, os.O_PATH)
+        try:
+            yield Path(f"/proc/self/fd/{descriptor}/requests")
+        finally:
+            os.close(descriptor)
 
     def write(self, name: str, content: dict[str, Any]) -> None:
         """Whole, or not at all. A full disk must not stop a robot's controller."""

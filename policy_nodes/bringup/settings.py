@@ -9,10 +9,33 @@ from elevation_bridge.keeper import MapSettings
 from surefoot.loop.settings import GuardSettings
 from surefoot_core.errors import SurefootError
 from surefoot_core.files import read_yaml
-from surefoot_core.schema import Vector
+from surefoot_core.schema import Record, Vector
 
 
-class Settings(GuardSettings, MapSettings):
+class SimulationSettings(Record):
+    """Any other link refuses these."""
+
+    autostart: bool = Field(True, description="In simulation: stand and run without being asked.")
+    velocity: Vector = Field((0.0, 0.0, 0.0), description="In simulation: vx, vy and yaw rate until someone steers.")
+    terrain: str = Field("flat", description="In simulation: flat, rough, slope, stairs, boxes or course.")
+    payload: tuple[float, float] = Field((0.0, 0.0), description="In simulation: [kg] in the left and right hand.")
+    map_noise: float = Field(0.0, ge=0, le=1, description="In simulation: [m] of uniform noise on each map cell.")
+    map_holes: float = Field(0.0, ge=0, le=1, description="In simulation: the share of map cells that are unknown.")
+    map_drift: float = Field(0.0, ge=-2, le=2, description="In simulation: [m] to which the map's height drifts.")
+    map_dropout: float = Field(0.0, ge=0, description="In simulation: [s] of walking after which maps stop; 0: never.")
+
+
+class BagSettings(Record):
+    """Any other link refuses these."""
+
+    bag: str = Field("", description="With the link `bag`: the bag to play. Empty: listen to `ros2 bag play`.")
+    speed: float = Field(
+        1.0, ge=0.01, le=10, description="With the link `bag`: times real time, for a bag that we play."
+    )
+    bag_topics: str = Field("", description="With the link `bag`: a choice among its topics, as `imu=/a map=/b`.")
+
+
+class Settings(GuardSettings, MapSettings, SimulationSettings, BagSettings):
     """ROS parameters, all read-only."""
 
     robot: str = Field("", description="A shipped robot, or the path of a description, MJCF or URDF.")
@@ -37,22 +60,8 @@ class Settings(GuardSettings, MapSettings):
     )
     console: str = Field("127.0.0.1", description="The address on which the web console listens. `none`: no console.")
     console_port: int = Field(8080, ge=1024, le=64000, description="The first port that the console tries.")
-    bag: str = Field("", description="With the link `bag`: the bag to play. Empty: listen to `ros2 bag play`.")
-    speed: float = Field(
-        1.0, ge=0.01, le=10, description="With the link `bag`: times real time, for a bag that we play."
-    )
-    bag_topics: str = Field("", description="With the link `bag`: a choice among its topics, as `imu=/a map=/b`.")
     priority: int = Field(50, ge=0, le=90, description="The real-time priority to take where allowed; 0 for none.")
     run_id: str = Field("", description="Set at start, so that a restarted node knows its own stack's last word.")
-
-    autostart: bool = Field(True, description="In simulation: stand and run without being asked.")
-    velocity: Vector = Field((0.0, 0.0, 0.0), description="In simulation: vx, vy and yaw rate until someone steers.")
-    terrain: str = Field("flat", description="In simulation: flat, rough, slope, stairs, boxes or course.")
-    payload: tuple[float, float] = Field((0.0, 0.0), description="In simulation: [kg] in the left and right hand.")
-    map_noise: float = Field(0.0, ge=0, le=1, description="In simulation: [m] of uniform noise on each map cell.")
-    map_holes: float = Field(0.0, ge=0, le=1, description="In simulation: the share of map cells that are unknown.")
-    map_drift: float = Field(0.0, ge=-2, le=2, description="In simulation: [m] to which the map's height drifts.")
-    map_dropout: float = Field(0.0, ge=0, description="In simulation: [s] of walking after which maps stop; 0: never.")
 
     @property
     def hardware(self) -> bool:

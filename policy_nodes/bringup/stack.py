@@ -14,7 +14,7 @@ import yaml
 
 from policy_nodes.bringup import interfaces
 from policy_nodes.bringup.folder import StackFolder
-from policy_nodes.bringup.settings import Settings
+from policy_nodes.bringup.settings import BagSettings, Settings, SimulationSettings
 from surefoot.loop.admission import load_crew
 from surefoot.robots import load_robot
 from surefoot_core.errors import SurefootError, unknown
@@ -32,6 +32,8 @@ class Process:
     entry: str
     """The function in `policy_nodes.entry`."""
     restart: bool = True
+    essential: bool = True
+    """One that is not waits until the policy node is up, so as not to slow the start."""
 
     @property
     def command(self) -> list[str]:
@@ -72,12 +74,9 @@ def _check_simulation(settings: Settings, robot: Robot) -> None:
 
 
 def _refuse_other_links_settings(settings: Settings) -> None:
-    for link, mark, name_of_link in (
-        ("sim", "In simulation", "simulation"),
-        ("bag", "With the link `bag`", "--link bag"),
-    ):
-        for name, field in Settings.model_fields.items():
-            if settings.link != link and mark in str(field.description) and getattr(settings, name) != field.default:
+    for link, name_of_link, own in (("sim", "simulation", SimulationSettings), ("bag", "--link bag", BagSettings)):
+        for name, field in own.model_fields.items():
+            if settings.link != link and getattr(settings, name) != field.default:
                 raise SurefootError(f"`{name}` is for {name_of_link} only; with --link {settings.link}, leave it out")
 
 
@@ -123,7 +122,7 @@ def prepare(settings: Settings, namespace: str) -> Stack:
         processes.append(Process("player", "player", restart=False))
     if settings.console != "none":
         _check_console(settings)
-        processes.append(Process("console", "console"))
+        processes.append(Process("console", "console", essential=False))
     interfaces.provide(interfaces.NEEDED[robot.protocol])
     if uses_maps(settings, robot, "terrain" in policy.needs):
         if not robot.described:

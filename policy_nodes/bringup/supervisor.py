@@ -78,11 +78,12 @@ class Supervisor:
         signal.signal(signal.SIGHUP, lambda *_: self._signal(signal.SIGHUP, "policy_node"))
         folder, settings, deadline = self._stack.folder, self._stack.settings, math.inf
         try:
-            for process in self._stack.processes:
-                self._children.append(_Child(process, self._stack))
+            self._start(essential=True)
             while not self._ending and time.monotonic() < deadline:
                 self._wait(_POLL)
                 state = folder.read("state")
+                if state and len(self._children) < len(self._stack.processes):
+                    self._start(essential=False)
                 waiting = state.get("starting", True) and settings.autostart and not settings.hardware
                 if state and not waiting:
                     deadline = min(deadline, time.monotonic() + duration)
@@ -91,10 +92,15 @@ class Supervisor:
         finally:
             self._end()
 
+    def _start(self, essential: bool) -> None:
+        for process in self._stack.processes:
+            if process.essential == essential:
+                self._children.append(_Child(process, self._stack))
+
     def _tend(self, started: bool) -> None:
         for child in self._children:
             code, lines = child.popen.poll(), child.new_lines()
-            if code and (not child.process.restart or (code > 0 and not started and child.process.entry != "console")):
+            if code and (not child.process.restart or (code > 0 and not started)):
                 raise SurefootError(f"{child.process.name} ended: {child.last_line or f'exit status {code}'}")
             self._relay(lines)
             if (code == 0 and self._stack.folder.read("state").get("closing")) or (

@@ -3,21 +3,12 @@
 import os
 import signal
 import time
-from typing import TYPE_CHECKING
 
 from policy_nodes.bringup.folder import StackFolder, clean_namespace
+from policy_nodes.operator.asking import STATUS, ask
 from policy_nodes.operator.status import as_fields, in_words
 from surefoot.cli.report import print_json, print_table
 from surefoot_core.errors import SurefootError
-
-if TYPE_CHECKING:
-    from policy_nodes.ros.client import Client
-
-
-def _connect(namespace: str | None) -> "Client":
-    from policy_nodes.ros.client import Client, find_stack
-
-    return Client(find_stack(namespace))
 
 
 def _tell(accepted: bool, reason: str, json: bool) -> None:
@@ -36,8 +27,7 @@ def status(namespace: str | None = None, json: bool = False) -> None:
         namespace: The stack's, if several are running or it is on another machine.
         json: Print the whole status as JSON.
     """
-    with _connect(namespace) as client:
-        now = client.status()
+    now = ask(StackFolder.find(namespace), STATUS)
     if json:
         print_json(as_fields(now))
     else:
@@ -52,10 +42,7 @@ def mode(name: str, /, namespace: str | None = None, json: bool = False) -> None
         namespace: The stack's, if several are running or it is on another machine.
         json: Print the answer as JSON.
     """
-    with _connect(namespace) as client:
-        from surefoot_msgs.srv import SetMode
-
-        answer = client.call(SetMode, "surefoot/set_mode", mode=name)
+    answer = ask(StackFolder.find(namespace), "set_mode", mode=name)
     _tell(answer.accepted, answer.reason, json)
 
 
@@ -67,10 +54,7 @@ def motion(name: str, /, namespace: str | None = None, json: bool = False) -> No
         namespace: The stack's, if several are running or it is on another machine.
         json: Print the answer as JSON.
     """
-    with _connect(namespace) as client:
-        from surefoot_msgs.srv import PlayMotion
-
-        answer = client.call(PlayMotion, "surefoot/play_motion", timeout=320.0, name=name)
+    answer = ask(StackFolder.find(namespace), "play_motion", timeout=320.0, name=name)
     _tell(answer.accepted, answer.reason, json)
 
 
@@ -118,10 +102,7 @@ def swap(policy: str, /, shadow: bool = False, namespace: str | None = None, jso
         json: Print the answer as JSON.
     """
     path = os.path.abspath(policy) if os.path.exists(policy) or "." in policy else policy
-    with _connect(namespace) as client:
-        from surefoot_msgs.srv import Swap
-
-        answer = client.call(Swap, "surefoot/swap", timeout=60.0, path=path, shadow=shadow)
+    answer = ask(StackFolder.find(namespace), "swap", timeout=60.0, path=path, shadow=shadow)
     _tell(answer.accepted, answer.reason, json)
 
 
@@ -132,10 +113,7 @@ def rollback(namespace: str | None = None, json: bool = False) -> None:
         namespace: The stack's, if several are running or it is on another machine.
         json: Print the answer as JSON.
     """
-    with _connect(namespace) as client:
-        from std_srvs.srv import Trigger
-
-        answer = client.call(Trigger, "surefoot/rollback")
+    answer = ask(StackFolder.find(namespace), "rollback")
     _tell(answer.success, answer.message, json)
 
 
@@ -147,8 +125,5 @@ def release(supported: bool = False, namespace: str | None = None, json: bool = 
         namespace: The stack's, if several are running or it is on another machine.
         json: Print the answer as JSON.
     """
-    with _connect(namespace) as client:
-        from surefoot_msgs.srv import Release
-
-        answer = client.call(Release, "surefoot/release", supported=supported)
+    answer = ask(StackFolder.find(namespace), "release", supported=supported)
     _tell(answer.accepted, answer.reason, json)

@@ -66,3 +66,11 @@ class BagPacer:
                 except CorruptSampleError as error:
                     return str(error)
         return None
+
+    def tick_time(self, sample: Sample | str | None) -> float | None:
+        """[s] of the tick on what `next_sample` gave, if there is to be one."""
+        return None if sample is None else self.arrived
+
+    def since(self, _tick_time: float) -> float:
+        """A bag's clock stands still during a tick."""
+        return 0.0

@@ -1,7 +1,6 @@
 """The policy node. Nothing stands between a sample and its command; all else comes after the write."""
 
 import gc
-import time
 from typing import Any
 
 from policy_nodes.bringup.environment import return_freed_memory, take_priority
@@ -11,6 +10,7 @@ from policy_nodes.bringup.stack import check_link, uses_maps
 from policy_nodes.control.autostart import Autostart
 from policy_nodes.control.bag_pacer import BagClock, BagPacer
 from policy_nodes.control.inputs import MapTopics, OperatorTopics
+from policy_nodes.control.local_requests import LocalRequests
 from policy_nodes.control.outputs import Outputs
 from policy_nodes.control.pacer import Pacer
 from policy_nodes.control.services import Services
@@ -56,7 +56,8 @@ class PolicyNode:
             f"{node.get_name()} has {loop.crew.policy.name}, and {loop.crew.reserve.name} in reserve"
         )
         gc.freeze()
-        take_priority(not self._from_bag and settings.priority and max(settings.priority - _STANDBY_YIELDS, 1))
+        priority = 0 if self._from_bag else settings.priority
+        take_priority(priority and max(priority - _STANDBY_YIELDS, 1))
         standby.wait_for_turn()
         if loop.finished:
             return
@@ -68,10 +69,11 @@ class PolicyNode:
             self._pacer = BagPacer(self._link, loop.period, None if settings.bag else BagClock(node))
         self._command()
         standby.dismiss()
-        take_priority(settings.priority * (not self._from_bag))
+        take_priority(priority)
         self._operator = OperatorTopics(node, settings, loop, self._requests)
         self._maps = MapTopics(node, settings, loop) if self._takes_maps else None
         self._services = Services(node, loop, self._requests, self._link, self._remember)
+        self._local = LocalRequests(node, self._folder, lambda: self._outputs.status(self._standby_pid))
         gc.disable()  # It runs after a write instead, never before one.
         while not (loop.finished or (self._from_bag and loop.closing)):
             self._serve(self._command())
@@ -80,12 +82,12 @@ class PolicyNode:
     def _command(self) -> JointCommand | None:
         loop, link, pacer = self._loop, self._link, self._pacer
         sample = pacer.next_sample(self._warm_up)
-        if sample is None and self._from_bag:
+        if (now := pacer.tick_time(sample)) is None:
             return None
-        command = loop.tick(pacer.arrived if isinstance(sample, Sample) or self._from_bag else time.monotonic(), sample)
+        command = loop.tick(now, sample)
         if command is not None:
             link.send(link.encode(command))
-        latency = 0.0 if self._from_bag else time.monotonic() - loop.now
+        latency = pacer.since(now)
         vitals = link.vitals(pacer.message) if loop.fresh else None
         self._outputs.before_settling()
         loop.settle(vitals)
@@ -105,6 +107,8 @@ class PolicyNode:
         serve_topics(self._node)
         if self._ticks % 2:
             serve_requests(self._node)
+        else:
+            self._local.serve()
         self._services.poll()
         self._autostart.advance(standby_ready=bool(self._standby_pid))
         if signals.stop:
@@ -122,7 +126,7 @@ class PolicyNode:
             self._look_around()
         changed = self._remember() or bool(loop.events)
         if changed or self._ticks % max(second // 10, 1) == 0:
-            self._outputs.status(self._standby_pid, diagnose=changed or self._ticks % second == 0)
+            self._outputs.publish_status(self._standby_pid, diagnose=changed or self._ticks % second == 0)
         for event in loop.events:
             self._node.get_logger().info(event)
         self._outputs.events += loop.events

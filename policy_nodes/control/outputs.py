@@ -73,16 +73,17 @@ class Outputs:
             pose = transform(stamp, tick.header.frame_id, base, state.position, state.orientation)
             self._frames.publish(TFMessage(transforms=[pose]))
 
-    def status(self, standby_pid: int, diagnose: bool) -> None:
+    def publish_status(self, standby_pid: int, diagnose: bool) -> None:
         """The status, and with `diagnose` the diagnostics."""
         diagnose = diagnose and self._diagnostics.get_subscription_count()
         if diagnose or self._statuses.get_subscription_count():
-            status = self._status(standby_pid)
+            status = self.status(standby_pid)
             self._statuses.publish(status)
             if diagnose:
                 self._diagnostics.publish(DiagnosticArray(header=status.header, status=[self._diagnosis(status)]))
 
-    def _status(self, standby_pid: int) -> Any:
+    def status(self, standby_pid: int) -> Any:
+        """A Status, as of now."""
         loop, crew = self._loop, self._loop.crew
         recent = [entry for entry in self._recent if loop.now - entry[0] < 1.1]
         scanning = next(

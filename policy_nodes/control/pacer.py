@@ -46,6 +46,14 @@ class Pacer:
         self.due += self._period
         return result
 
+    def tick_time(self, sample: Sample | str | None) -> float | None:
+        """[s] of the tick on what `next_sample` gave. There is always one, so that guards and stops run."""
+        return self.arrived if isinstance(sample, Sample) else time.monotonic()
+
+    def since(self, tick_time: float) -> float:
+        """[s]"""
+        return time.monotonic() - tick_time
+
     def _decode(self, message: bytes) -> Sample | str:
         arrived = time.monotonic()
         try:

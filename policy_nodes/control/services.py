@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from std_srvs.srv import Trigger
-from surefoot_msgs.srv import PlayMotion, Release, SetMode, Swap
 
 from policy_nodes.control.loader import Loader
 from policy_nodes.links.link import Link
 from policy_nodes.ros.polling import Later
+from policy_nodes.ros.services import SERVICES
 from surefoot.loop.loop import Loop
 from surefoot.loop.modes import Answer, Mode
 from surefoot.loop.requests import Requests
@@ -35,11 +35,14 @@ class Services:
         self._loop, self._requests, self._link, self._remember = loop, requests, link, remember
         self.loader: Loader | None = None
         self._job: tuple[Callable[[], Answer | None], Later, Any] | None = None
-        node.create_service(SetMode, "surefoot/set_mode", self._set_mode)
-        node.create_service(Swap, "surefoot/swap", self._as_job(self._swap))
-        node.create_service(Trigger, "surefoot/rollback", self._as_job(self._rollback))
-        node.create_service(PlayMotion, "surefoot/play_motion", self._as_job(self._play_motion))
-        node.create_service(Release, "surefoot/release", self._as_job(self._release))
+        jobs = {
+            "swap": self._swap,
+            "rollback": self._rollback,
+            "play_motion": self._play_motion,
+            "release": self._release,
+        }
+        for name, serve in ({"set_mode": self._set_mode} | {n: self._as_job(job) for n, job in jobs.items()}).items():
+            node.create_service(SERVICES[name], f"surefoot/{name}", serve)
 
     def poll(self) -> None:
         """Move the job on, and answer if it is done."""

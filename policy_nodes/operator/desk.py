@@ -7,12 +7,12 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, Vector3
 from std_srvs.srv import Trigger
-from surefoot_msgs.srv import Disturb, PlayMotion, SetMode, Swap
+from surefoot_msgs.srv import Disturb
 
 from policy_nodes.bringup.folder import StackFolder
 from policy_nodes.cli.operate import stop_stacks
+from policy_nodes.ros.services import SERVICES
 
-SERVICES = {"set_mode": SetMode, "swap": Swap, "rollback": Trigger, "play_motion": PlayMotion, "sim/disturb": Disturb}
 _PATIENCE = 2.0
 """[s] for a service to be found. A request that came later than that would surprise the operator."""
 

@@ -5,11 +5,9 @@ from typing import Any
 
 
 def as_fields(status: Any) -> dict[str, Any]:
-    """Ready for JSON."""
-    fields = {name: getattr(status, name) for name in status.get_fields_and_field_types() if name != "header"}
-    return fields | {
-        "velocity": list(status.velocity),
-        "estimates": {estimate.name: list(estimate.values) for estimate in status.estimates},
+    """What `ask` gave, ready for JSON."""
+    return {name: value for name, value in vars(status).items() if name != "header"} | {
+        "estimates": {estimate.name: estimate.values for estimate in status.estimates},
         "candidate_gap": dict(zip(status.joint_names, status.candidate_gap, strict=False)),
     }
 

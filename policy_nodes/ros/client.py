@@ -20,19 +20,6 @@ _DISCOVERY = 5.0
 """[s]"""
 
 
-def find_stack(namespace: str | None) -> StackFolder:
-    """The one on this machine, or the one in `namespace`, which may be on another."""
-    running = StackFolder.running()
-    wanted = StackFolder(namespace or "/")
-    matching = [folder for folder in running if namespace is None or folder.namespace == wanted.namespace]
-    if len(matching) > 1:
-        matching = [folder for folder in matching if folder.domain == wanted.domain] or matching
-    if len(matching) > 1:
-        names = ", ".join(f"{folder.namespace} (ROS_DOMAIN_ID {folder.domain})" for folder in matching)
-        raise SurefootError(f"several stacks are running; choose one with --namespace: {names}")
-    return matching[0] if matching else wanted
-
-
 class Client:
     """One stack's topics and services."""
 

@@ -1,6 +1,7 @@
 """Serving ROS from a node's own loop. An executor would cost more than the policy, or need a thread."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import rclpy
@@ -55,14 +56,19 @@ def serve_requests(node: Any) -> None:
     for service in node.services:
         request, header = service.handle.service_take_request(service.srv_type.Request)
         if request is not None:
-            response = service.callback(request, service.srv_type.Response())
-            if isinstance(response, Later):
-                response.send = lambda answer, service=service, header=header: _reply(service, answer, header)
-            else:
-                _reply(service, response, header)
+            answer(service, request, partial(_reply, service, header))
 
 
-def _reply(service: Any, response: Any, header: Any) -> None:
+def answer(service: Any, request: Any, send: Callable[[Any], None]) -> None:
+    """`send` gets the response, now or later."""
+    response = service.callback(request, service.srv_type.Response())
+    if isinstance(response, Later):
+        response.send = send
+    else:
+        send(response)
+
+
+def _reply(service: Any, header: Any, response: Any) -> None:
     try:
         service.send_response(response, header)
     except RuntimeError:

@@ -8,10 +8,11 @@ from policy_training.motions.figure import Figure
 from policy_training.motions.keyframes import poses_from_keyframes
 from policy_training.recipe import MotionFile
 from surefoot_core.arrays import Array
-from surefoot_core.errors import SurefootError, unknown
-from surefoot_core.resources import shipped
+from surefoot_core.errors import SurefootError
+from surefoot_core.resources import shipped_or_path
 from surefoot_core.robot import Robot
 
+_CSV_FORM = "{csv: PATH, rate: HZ}"
 _USUAL_LOAD = 0.4
 """Of the heaviest payload: the one that references are balanced for."""
 
@@ -37,10 +38,9 @@ def make_motion(source: str | MotionFile, robot: Robot, period: float, payload: 
     if isinstance(source, MotionFile):
         poses = poses_from_csv(path := Path(source.csv), usual, period, source.rate)
     else:
-        known = shipped("config/motions", ".yaml")
-        path = known.get(source, Path(source))
+        path = shipped_or_path("motion", source, "config/motions", ".yaml", "the path of a YAML file", _CSV_FORM)
         if path.suffix.lower() not in (".yaml", ".yml"):
-            raise unknown("motion", source, [*known, "the path of a YAML file", "{csv: PATH, rate: HZ}"])
+            raise SurefootError(f"{path} is no YAML file of keyframes; give a retargeted motion as {_CSV_FORM}")
         poses = poses_from_keyframes(path, usual, period)
     _check(path, poses, laden, period)
     return poses, usual.table(poses, robot.per_joint("kp"))

@@ -17,9 +17,9 @@ from policy_training.train import train
 from surefoot.evaluation.trials import Subject
 from surefoot.policy.file import PolicyFile
 from surefoot.robots import load_robot
-from surefoot_core.errors import SurefootError, unknown
+from surefoot_core.errors import SurefootError
 from surefoot_core.files import read_yaml, written_whole
-from surefoot_core.resources import shipped
+from surefoot_core.resources import shipped_or_path
 from surefoot_core.schema import Record, parse
 
 DEPLOYED = "deployed"
@@ -57,9 +57,7 @@ class Study(Record):
 
 def load_study(name: str, **changes: Any) -> Study:
     """A shipped study by name, or a file. Every recipe in it is checked before any is trained."""
-    known = shipped("config/studies", ".yaml")
-    if not (path := known.get(name, Path(name))).suffix:
-        raise unknown("study", name, [*known, "the path of a YAML file"])
+    path = shipped_or_path("study", name, "config/studies", ".yaml")
     study = parse(Study, read_yaml(path) | {key: value for key, value in changes.items() if value is not None}, path)
     if len({type(study.recipe_of(*run)) for run in study.runs}) != 1:
         raise SurefootError(f"{path} must give each method at least one seed")

@@ -62,7 +62,7 @@ class Observation:
     def unusual(self) -> list[str]:
         """The terms of the last frame that were outside the range that training saw."""
         outside = (self._raw < self._usual[0]) | (self._raw > self._usual[1])
-        pairs = zip(self.group.terms, self.spans, strict=True) if outside.any() else ()
+        pairs = zip(self.group.terms, self.spans, strict=True) if np.count_nonzero(outside) else ()
         return [setting.term for setting, span in pairs if outside[span].any()]
 
     def compute(self, inputs: Inputs) -> None:

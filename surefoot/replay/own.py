@@ -88,7 +88,8 @@ class OwnReplay:
             if self._other:
                 moment.target = self._follow(self._other, tick, state, sent)
             else:
-                moment.target = self._reproduce(tick, state) if sent.kp.any() else np.zeros_like(sent.position)
+                driven = np.count_nonzero(sent.kp)
+                moment.target = self._reproduce(tick, state) if driven else np.zeros_like(sent.position)
             if moment.target is not None and (controller := self._other or self._controllers.get(tick.commander)):
                 moment.unusual, moment.terrain = controller.unusual, self._terrain(tick, controller)
         except SurefootError as error:

@@ -4,7 +4,7 @@ import csv
 import math
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from surefoot.policy.controller import Controller
@@ -62,9 +62,10 @@ class Replay:
         )
 
     def add(self, moment: Moment) -> None:
-        """Take in one tick."""
+        """Take in one tick. It is kept without its map."""
         if self.ticks % self._stride == 0:
-            self.moments.append(replace(moment, terrain=None))
+            moment.terrain = None
+            self.moments.append(moment)
             if len(self.moments) >= _KEPT_MOMENTS:
                 self.moments, self._stride = self.moments[::2], 2 * self._stride
         self.ticks, self.seconds = self.ticks + 1, moment.time
@@ -75,7 +76,8 @@ class Replay:
         self.replayed += moment.target is not None
         if moment.target is not None and moment.recorded is not None:
             self.compared += 1
-            if difference := float(abs(moment.target - moment.recorded).max()):
+            identical = moment.target.tobytes() == moment.recorded.tobytes()
+            if not identical and (difference := float(abs(moment.target - moment.recorded).max())):
                 self.largest_difference = max(self.largest_difference, difference)
                 self.first_difference = moment.time if self.first_difference is None else self.first_difference
 

@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from surefoot_core.errors import unknown
 from surefoot_core.files import read_yaml
-from surefoot_core.resources import shipped
+from surefoot_core.resources import shipped_or_path
 from surefoot_core.schema import Range, Record, Vector, parse
 
 Sizes = tuple[PositiveFloat, PositiveFloat, PositiveFloat]
@@ -113,8 +112,5 @@ class Description(Record):
 
 def load_description(name: str | Path) -> Description:
     """A shipped description by name, or a YAML file by path."""
-    known = shipped("config/robots", ".yaml")
-    path = known.get(str(name).lower().replace("-", "_"), Path(name))
-    if not path.suffix:
-        raise unknown("robot", name, [*known, "the path of a description, MJCF or URDF"])
+    path = shipped_or_path("robot", str(name), "config/robots", ".yaml", "the path of a description, MJCF or URDF")
     return parse(Description, read_yaml(path), path)

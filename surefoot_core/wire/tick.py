@@ -15,4 +15,4 @@ def state_in(tick: Any) -> RobotState | None:
 
 def command_in(tick: Any) -> JointCommand | None:
     """The command that a Tick holds, if any."""
-    return JointCommand(np.array(tick.target), np.array(tick.kp), np.array(tick.kd)) if len(tick.target) else None
+    return JointCommand(np.asarray(tick.target), np.asarray(tick.kp), np.asarray(tick.kd)) if len(tick.target) else None
