@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from weakref import WeakValueDictionary
 
 import numpy as np
 import onnxruntime
@@ -10,6 +11,8 @@ from surefoot_core.arrays import Array
 from surefoot_core.errors import SurefootError
 
 MAX_TENSOR_VALUES = 1 << 20
+_sessions: WeakValueDictionary[bytes, onnxruntime.InferenceSession] = WeakValueDictionary()
+"""A session has no state, so copies of a network share one, and their weights stay in the processor's cache."""
 
 
 def _shape(tensor: onnxruntime.NodeArg) -> list[int]:
@@ -39,7 +42,7 @@ class Network:
 
     def __init__(self, model: bytes, inputs: Mapping[str, Array], state: Mapping[str, str]) -> None:
         """`inputs` are float32 buffers by input name; `state` maps an input to the output that feeds it."""
-        session = open_session(model)
+        session = _sessions[model] = _sessions.get(model) or open_session(model)
         binding = session.io_binding()
         self.outputs: dict[str, Array] = {}
         for tensor in session.get_outputs():

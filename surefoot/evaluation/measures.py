@@ -77,6 +77,7 @@ def stair_success(subject: Subject, rise: float, trials: int, faults: MapFaults 
         for tread in TREADS
         for _ in range(trials)
     ]
-    log = run_episodes(subject, episodes, _STAIR_SECONDS, _hold_heading)
-    arrived = ((log.position[..., 0] > [each.terrain.goal for each in episodes]) & ~log.fallen).any(0)
+    goals = [each.terrain.goal for each in episodes]
+    log = run_episodes(subject, episodes, _STAIR_SECONDS, _hold_heading, goals)
+    arrived = ((log.position[..., 0] > goals) & ~log.fallen).any(0)
     return list(map(float, arrived.reshape(len(TREADS), trials).mean(1)))

@@ -95,9 +95,13 @@ class Arena:
 
 
 def run_episodes(
-    subject: Subject, episodes: Sequence[Episode], seconds: float, steer: Callable[[RobotState], Array]
+    subject: Subject,
+    episodes: Sequence[Episode],
+    seconds: float,
+    steer: Callable[[RobotState], Array],
+    goals: Sequence[float] = (),
 ) -> Log:
-    """`steer` gives every episode's velocity command from their states."""
+    """`steer` gives the velocity commands. With `goals` [m of x], it ends once each is past its own or has fallen."""
     arena, rng = Arena(subject, episodes), np.random.default_rng(0)
     pilots, reserve = arena.pilots, subject.reserve
     steps = [Deployed(subject.robot, p, Controller(reserve)).step if reserve else p.step for p in pilots]
@@ -112,5 +116,7 @@ def run_episodes(
         estimate = np.array([pilot.estimates.get("linear_velocity", np.full(3, np.nan)) for pilot in pilots])
         velocity = np.column_stack([state.linear_velocity[:, :2], state.angular_velocity[:, 2]])
         rows.append((state.position, velocity, estimate - state.linear_velocity, arena.fallen))
+        if goals and ((state.position[:, 0] > goals) | arena.fallen).all():
+            break
         arena.advance(targets)
     return Log(*map(np.array, zip(*rows, strict=True)))
