@@ -7,7 +7,6 @@
         +---+
 """
 
-import math
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +16,8 @@ from surefoot_core.arrays import Array
 from surefoot_core.errors import SurefootError, unknown
 
 MAX_CELLS = 4096 * 4096
+MIN_RESOLUTION, MAX_DISTANCE = 1e-3, 1e8
+"""[m] The distance leaves room for any place on Earth."""
 MAX_HEIGHT = 1e5
 """[m] past which a value is taken for a marker, not a height."""
 
@@ -102,7 +103,8 @@ class ElevationMap:
 
 
 def _shape(length_x: float, length_y: float, resolution: float, centre: tuple[float, float]) -> tuple[int, int]:
-    if not (math.isfinite(length_x + length_y + sum(centre)) and 0 < resolution <= 2 * min(length_x, length_y)):
+    near = all(abs(metres) < MAX_DISTANCE for metres in (length_x, length_y, *centre))
+    if not (near and MIN_RESOLUTION <= resolution <= 2 * min(length_x, length_y)):
         raise SurefootError(
             f"the map's geometry is impossible: {length_x:g} x {length_y:g} m at {resolution:g} m, centred on {centre}"
         )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from elevation_bridge.elevation_map import MAX_DISTANCE
 from elevation_bridge.keeper import Placement
 from surefoot_core.arrays import Array
 from surefoot_core.rotations import multiply, rotate
@@ -20,7 +21,7 @@ class Frames:
 
     def add(self, parent: str, child: str, position: Array, orientation: Array) -> None:
         """Where `child` is in `parent`. What is not a transform is passed over."""
-        child, usable = child.lstrip("/"), np.isfinite(position).all() and 0.8 < orientation @ orientation < 1.2
+        child, usable = child.lstrip("/"), abs(position).max() < MAX_DISTANCE and 0.8 < orientation @ orientation < 1.2
         if usable and (child in self._parents or len(self._parents) < MAX_FRAMES):
             self._parents[child] = (parent.lstrip("/"), position, orientation)
 

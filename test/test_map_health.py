@@ -145,3 +145,13 @@ def test_isaac_labs_policy_climbs_on_a_spoiled_map_with_no_false_alarm(imported,
             assert verdict.health == "ok" and abs(verdict.drift - faults.offset) < 0.05
         run.tick(run.sample())
     assert run.sim.state().position[0] > terrain.goal and run.loop.fault is None
+
+
+@pytest.mark.parametrize(("resolution", "centre"), [(1e-320, 0.0), (1e307, 0.0), (0.04, 1e308)])
+def test_a_map_of_absurd_geometry_gets_a_verdict(resolution, centre):
+    assert "geometry is impossible" in verdict_on(grid_map(FLAT, resolution, (centre, 0.0)))[0].reason
+
+
+def test_an_absurd_transform_is_passed_over():
+    (frames := Frames()).add("map", "odom", np.array([1e308, 0, 0]), from_rpy(0, 0, 0))
+    assert "unknown" in frames.place("map", "odom")

@@ -145,3 +145,12 @@ def test_a_repeated_rehearsal_names_the_robot_that_it_was_on():
     policy = PolicyFile.read(find_policy("anymal_moral_plus"))
     first, *others = policy.manifest.rehearsal.robots
     assert others and rehearsed(policy, load_robot(first)).manifest.rehearsal.robots == (*others, first)
+
+
+def test_an_array_with_a_broken_header_is_refused(tmp_path, monkeypatch):
+    with zipfile.ZipFile(trace := io.BytesIO(), "w") as archive:
+        archive.writestr("target.npy", b"\x93NUMPY\x01\x00\x08\x00{'a': (\n")
+    monkeypatch.setattr("surefoot.policy.file._packed", lambda _: trace.getvalue())
+    PolicyFile.read(GOOD).write(tmp_path / "p.policy")
+    with pytest.raises(SurefootError, match="header is unreadable"):
+        Controller.load(tmp_path / "p.policy")

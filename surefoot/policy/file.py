@@ -52,7 +52,10 @@ def _array(content: bytes) -> Array:
     """Unlike `np.load`, this never allocates what a header claims."""
     stream = io.BytesIO(content)
     np.lib.format.read_magic(stream)
-    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    try:
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    except Exception as error:  # The header is Python source, and NumPy passes on whatever its parser raises.
+        raise ValueError("an array's header is unreadable") from error
     if dtype.kind != "f" or not shape:
         raise ValueError("its trace or motions hold something other than arrays of numbers")
     values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
