@@ -55,7 +55,7 @@ def test_a_good_map_is_healthy_and_comes_back_small():
         (spoiled(lambda m: m.data[0].layout.dim.pop()), "storage order"),
         (spoiled(lambda m: setattr(m.info, "resolution", 0.0)), "geometry is impossible"),
         (spoiled(lambda m: setattr(m.info, "length_y", np.nan)), "geometry is impossible"),
-        (spoiled(lambda m: setattr(m.info, "resolution", 1e-300)), "past the limit"),
+        (spoiled(lambda m: setattr(m.info, "resolution", 1e-3)), "past the limit"),
         (grid_map(FLAT * np.nan), "all NaN"),
     ],
 )
