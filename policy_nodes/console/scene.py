@@ -60,8 +60,8 @@ class Scene:
 
     def _frame_for_phone(self, client: Any) -> None:
         if client.camera.aspect < 1:  # The controls cover the lower half.
-            client.camera.position = (2.0, -3.0, 0.4) if self._robot.balances else (-1.4, -2.7, 0.6)
-            client.camera.look_at = (0, 0, -1.0)
+            client.camera.position = (2.2, -3.3, 0.3) if self._robot.balances else (-1.2, -2.4, 0.6)
+            client.camera.look_at = (0, 0, -1.9 if self._robot.balances else -1.6)
 
     def _rod(self, name: str, start: Array, end: Array, radius: float, colour: tuple[int, int, int]) -> None:
         x, y, z = end - start
