@@ -77,6 +77,7 @@ def test_a_browser_stands_walks_swaps_and_stops_the_robot(stack, tmp_path):
         assert stack.client.status().mode == "run" and not stack.motors().fallen
         page.set_viewport_size({"width": 360, "height": 640})
         expect(page.locator("#stop")).to_be_in_viewport(ratio=1)
+        page.frames[1].evaluate("setTimeout(() => { for (;;); })")  # STOP must not need the 3D view.
         page.locator("#stop").dispatch_event("pointerdown")
         assert soon(lambda status: status.mode == "damp")
 

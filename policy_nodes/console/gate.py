@@ -16,7 +16,13 @@ from surefoot_core.errors import SurefootError
 Routes = dict[str, Callable[[dict[str, str]], tuple[str, str]]]
 """By path under the secret: from the query to a content type and a body."""
 _MAX_MESSAGE = 1 << 16
-_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Frame-Options": "SAMEORIGIN"}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Frame-Options": "SAMEORIGIN",
+    # Chromium then gives the page a process apart from the 3D view's, so that no slow frame delays STOP.
+    "Document-Isolation-Policy": "isolate-and-credentialless",
+}
 
 
 class GatedServer(viser.ViserServer):
