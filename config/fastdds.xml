@@ -10,4 +10,11 @@
       </properties></propertiesPolicy>
     </rtps>
   </participant>
+  <!-- An answer waits this long for a new client to be discovered, in the policy node's own loop. The default is 100 ms. -->
+  <data_writer profile_name="service">
+    <qos><reliability>
+      <kind>RELIABLE</kind>
+      <max_blocking_time><sec>0</sec><nanosec>1000000</nanosec></max_blocking_time>
+    </reliability></qos>
+  </data_writer>
 </profiles>

@@ -6,6 +6,7 @@ import select
 import signal
 import socket
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -21,7 +22,7 @@ from policy_nodes.bringup.settings import Settings
 from policy_nodes.drill.drill import run_drill
 from policy_nodes.drill.live_stack import LiveStack
 from policy_nodes.ros.client import until
-from policy_nodes.ros.polling import new_node, subscribe, take
+from policy_nodes.ros.polling import new_node, serve_requests, subscribe, take
 from surefoot.policy.file import find_policy
 from surefoot.replay.bag import Bag
 from surefoot.robots import load_robot
@@ -143,6 +144,37 @@ def test_commands_reach_a_stack_without_ros_on_its_machine_and_by_ros_from_anoth
         caller(b'["status", {}]').close()
         after = json.loads(surefoot("status", "--json").stdout)
         assert (after["mode"], after["pid"]) == ("stand", json.loads(here.stdout)["pid"])
+
+
+def test_a_client_that_cannot_be_answered_holds_up_no_tick():
+    from rclpy.qos import DurabilityPolicy, QoSProfile
+    from surefoot_msgs.srv import SetMode
+
+    with LiveStack("h1_2", "h1_2_walk") as stack:
+        # Its requests arrive, but its reader never matches: a new client is like that for a moment.
+        unmatched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        client = stack.client.node.create_client(SetMode, "surefoot/set_mode", qos_profile=unmatched)
+        before = stack.client.status().pid
+        assert until(
+            lambda: client.call_async(SetMode.Request(mode="fly")) and (time.sleep(0.3) or "fly" in stack.log), 10
+        )
+        time.sleep(0.5)
+        assert (stack.set_mode("reserve").accepted, stack.client.status().pid) == (True, before)
+
+
+def test_an_answer_is_repeated_until_its_client_has_been_discovered():
+    def send_response(response, header):
+        sent.append(response)
+        if len(sent) < 3:
+            warnings.warn("failed to send response (timeout)", RuntimeWarning, stacklevel=1)
+
+    sent, requests = [], iter([("request", "header")])
+    handle = SimpleNamespace(service_take_request=lambda _: next(requests, (None, None)))
+    kind = SimpleNamespace(Request=None, Response=str)
+    service = SimpleNamespace(handle=handle, srv_type=kind, callback=lambda *_: "yes", send_response=send_response)
+    for _ in range(5):
+        serve_requests(SimpleNamespace(services=[service]))
+    assert sent == ["yes"] * 3
 
 
 def test_a_request_that_got_no_answer_is_never_made_twice():

@@ -1,6 +1,9 @@
 """Serving ROS from a node's own loop. An executor would cost more than the policy, or need a thread."""
 
+import warnings
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,6 +13,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 _MOST_PER_POLL = 10
 """Messages per topic, so that no flood can hold up a tick."""
+_TRIES = 100
+_retries: deque[Callable[[], None]] = deque(maxlen=16)
 
 LATCHED = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -53,6 +58,8 @@ def serve_topics(node: Any) -> None:
 
 def serve_requests(node: Any) -> None:
     """Answer one waiting request of each service."""
+    if _retries:
+        _retries.popleft()()
     for service in node.services:
         request, header = service.handle.service_take_request(service.srv_type.Request)
         if request is not None:
@@ -68,11 +75,13 @@ def answer(service: Any, request: Any, send: Callable[[Any], None]) -> None:
         send(response)
 
 
-def _reply(service: Any, header: Any, response: Any) -> None:
-    try:
+def _reply(service: Any, header: Any, response: Any, tries: int = _TRIES) -> None:
+    """rclpy only warns if the client has not been discovered yet. One that has gone is no reason to drop the robot."""
+    with warnings.catch_warnings(record=True) as undelivered, suppress(RuntimeError):
+        warnings.simplefilter("always", RuntimeWarning)
         service.send_response(response, header)
-    except RuntimeError:
-        return  # The client has gone; that is no reason to drop the robot.
+    if undelivered and tries:
+        _retries.append(partial(_reply, service, header, response, tries - 1))
 
 
 class Later:
