@@ -18,3 +18,13 @@ foreach(unused ament_cmake_gmock ament_cmake_gtest ament_cmake_pytest)
   file(WRITE ${CMAKE_BINARY_DIR}/unused/${unused}Config.cmake "")
   set(${unused}_DIR ${CMAKE_BINARY_DIR}/unused CACHE PATH "")
 endforeach()
+
+# Reading the same headers for each message takes most of the build. The other targets' files have clashing names.
+function(compile_in_one_piece)
+  get_property(targets DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "__rosidl_typesupport_(fastrtps_c|fastrtps_cpp|c|cpp)$")
+  set_target_properties(${targets} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+if(NOT "$ENV{ROS_DISTRO}" STREQUAL humble)  # Not tried there.
+  cmake_language(DEFER CALL compile_in_one_piece)
+endif()
