@@ -1,5 +1,6 @@
 """Holding a map against the feet."""
 
+import statistics
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +40,7 @@ def check_feet(ground: Ground, soles: Array) -> FootCheck | None:
     if not seen.any():
         return None
     z, standing = soles[seen, :, 2], soles.shape[1] // 2
-    offset = float(np.median(np.sort(middle[seen] - z, -1)[:, -standing]))
+    offset = statistics.median(np.sort(middle[seen] - z, -1)[:, -standing].tolist())
     buried = (heights[seen, :, 0] - offset - z > _TOLERANCE).any(-1)
     down = z - highest[seen] + offset < _TOLERANCE
     # Front feet in a step that is not there look like hind feet in the air, but those never land.

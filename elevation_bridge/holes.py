@@ -7,10 +7,11 @@ from surefoot_core.arrays import Array
 
 def fill_small_holes(heights: Array, reach: int) -> None:
     """Give unknown cells within `reach` cells of known ones their lowest neighbour: shadows lie behind edges."""
+    around = np.full(np.add(heights.shape, 2), np.nan)
     for _ in range(reach):
         holes = np.isnan(heights)
         if not holes.any():
             return
-        around = np.pad(heights, 1, constant_values=np.nan)
+        around[1:-1, 1:-1] = heights
         lowest = np.fmin(np.fmin(around[:-2, 1:-1], around[2:, 1:-1]), np.fmin(around[1:-1, :-2], around[1:-1, 2:]))
         np.copyto(heights, lowest, where=holes)

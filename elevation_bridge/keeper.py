@@ -89,7 +89,8 @@ class MapKeeper:
         self._stamp, self._arrived = 0, -math.inf
         self.pose: tuple[Array, Array] | None = None
         """The base's position [m] and orientation."""
-        self._soles: deque[Array] = deque(maxlen=MOMENTS)
+        self._new_states: deque[RobotState] = deque(maxlen=MOMENTS)
+        self._soles = np.zeros((0, len(legs.radius), 3))
         self._covered, self._followed_from = complex(math.inf), np.full(2, np.nan)
         self._drift = 0.0
 
@@ -115,9 +116,19 @@ class MapKeeper:
         """A state with a position, in the odometry's frame."""
         assert state.position is not None
         self.pose = (state.position, state.orientation)
-        soles = self._legs.feet(state.joint_position) @ matrix(state.orientation).T + state.position
-        soles[:, 2] -= self._legs.radius
-        self._soles.append(soles)
+        self._new_states.append(state)
+
+    def _recent_soles(self) -> Array:
+        """[m] (moments, feet, 3). The new states are worked out together, for the cost of one."""
+        if states := self._new_states:
+            joints, orientation, position = map(
+                np.array, zip(*((s.joint_position, s.orientation, s.position) for s in states), strict=True)
+            )
+            soles = self._legs.feet(joints) @ matrix(orientation).swapaxes(1, 2) + position[:, None]
+            soles[..., 2] -= self._legs.radius
+            self._soles = np.concatenate([self._soles, soles])[-MOMENTS:]
+            states.clear()
+        return self._soles
 
     def assess(self, now: float, placement: Placement | str) -> tuple[Verdict, ElevationMap | None]:
         """The verdict, and the small map if one can be made. `placement` is a reason if the frame is unknown."""
@@ -130,7 +141,7 @@ class MapKeeper:
         if not -gravity_in(placement.orientation)[2] > math.cos(_MAX_FRAME_TILT):
             return Verdict("invalid", f"the map's frame {self.source.frame!r} is not level"), None
         ground = _Placed(self.source, placement)
-        feet = check_feet(ground, np.array(self._soles))
+        feet = check_feet(ground, self._recent_soles())
         self._drift = feet.offset if feet else self._drift
         holes = float(np.isnan(ground.heights_at(self.scanner.locate(*self.pose))).mean())
         health, reason = self._judge(now, holes, feet.disagreement if feet else 0.0, self.pose[0][:2])

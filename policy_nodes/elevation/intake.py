@@ -53,7 +53,8 @@ class MapIntake:
         keeper = self.keeper
         if message := take(self._source):
             keeper.receive(message, message.header.stamp.sec * 10**9 + message.header.stamp.nanosec, now)
-        self._match_publishers()
+        else:  # Asking is slow, so it waits for a cycle that has no map to work on.
+            self._match_publishers()
         if keeper.source is None:
             verdict, _ = keeper.assess(now, "")
             return Verdict(verdict.health, f"{verdict.reason} (on {self._source.topic_name})"), None

@@ -91,7 +91,7 @@ def perform(
         assert state.position is not None
         targets = [pilot.step(state.row(i), motion=name).position for i, pilot in enumerate(arena.pilots)]
         latents.append(mixer.latents.copy())
-        feet = np.array([legs.feet(joints) for joints in state.joint_position])
+        feet = legs.feet(state.joint_position)
         heights = (
             np.array([rotate(state.orientation, feet[:, foot])[:, 2] for foot in range(2)]).T + state.position[:, 2:]
         )

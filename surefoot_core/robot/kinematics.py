@@ -39,12 +39,12 @@ class Legs:
         )[..., None]
 
     def feet(self, joint_position: Array) -> Array:
-        """[m] contact points in the base frame, (legs, 3)."""
-        angles = joint_position[self.joints][..., None, None]
-        points = self._tips
-        for transform in (self._constant + np.sin(angles) * self._sine + np.cos(angles) * self._cosine)[::-1]:
-            points = transform @ points
-        return points[:, :3, 0]
+        """[m] contact points in the base frame: (..., joints) -> (..., legs, 3)."""
+        angles = joint_position.take(self.joints, -1)[..., None, None]
+        transforms, points = self._constant + np.sin(angles) * self._sine + np.cos(angles) * self._cosine, self._tips
+        for level in reversed(range(len(self.joints))):
+            points = transforms[..., level, :, :, :] @ points
+        return points[..., :3, 0]
 
     def height(self, joint_position: Array) -> float:
         """[m] of a level base over flat ground."""
