@@ -33,10 +33,15 @@ ROS := $(if $(ROS_DISTRO),,ros,)
 $(BIN)/python:
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
 
-$(VENV)/.demo: setup.py | $(BIN)/python
+# The pip that comes with Python 3.10 never finishes resolving the ROS wheels.
+$(VENV)/.pip: | $(BIN)/python
+	$(BIN)/python -m pip install -q 'pip>=25.1'
+	touch $@
+
+$(VENV)/.demo: setup.py | $(VENV)/.pip
 	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)unitree,sim]'
 	touch $@
 
-$(VENV)/.dev: setup.py | $(BIN)/python
+$(VENV)/.dev: setup.py | $(VENV)/.pip
 	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)dev]' torch==2.13.0
 	touch $@ $(VENV)/.demo
