@@ -17,7 +17,7 @@ from policy_nodes.bringup import interfaces
 from policy_nodes.bringup.environment import stay_on_loopback
 from policy_nodes.bringup.settings import Settings
 from policy_nodes.control.loader import MAX_BYTES_WHILE_WALKING
-from policy_nodes.ros.polling import new_node
+from policy_nodes.ros.polling import new_node, serve_topics
 from surefoot import Controller, RobotState
 from surefoot.cli.report import print_table
 from surefoot.policy.file import PolicyFile
@@ -71,12 +71,13 @@ def map_row(cells: int) -> list[str]:
             ticks.publish(tick)
         time.sleep(0.1)
         started = time.perf_counter()
-        health = elevation.cycle(0.0).health
+        serve_topics(node)
+        ticked, health = time.perf_counter(), elevation.cycle(0.0).health
         if elevation.keeper.source is not before and health == "ok":
-            costs.append(time.perf_counter() - started)
+            costs.append(time.perf_counter() - np.array([ticked, started]))
     for each in (node, source):
         each.destroy_node()
-    return [f"{cells} x {cells} x 8", f"{np.median(costs) * 1000:.2f}", f"{len(costs)} of 60"]
+    return [f"{cells} x {cells} x 8", *(f"{cost * 1000:.2f}" for cost in np.median(costs, 0)), f"{len(costs)} of 60"]
 
 
 def opening_row(size: int) -> list[str]:
@@ -102,7 +103,7 @@ def main(policies: tuple[str, ...] = (), /) -> None:
     interfaces.provide(interfaces.NEEDED["unitree"] + interfaces.NEEDED["maps"])
     rows = [step_row(name) for name in (*shipped("models", ".policy"), *policies)]
     print_table(rows, ("policy", "bare, us", "step on a small map, us", "on a large map, us"))
-    print_table([map_row(200), map_row(632)], ("map", "elevation node, ms", "maps taken"))
+    print_table([map_row(200), map_row(632)], ("map", "elevation node, ms", "with five ticks, ms", "maps taken"))
     print_table([opening_row(MAX_BYTES_WHILE_WALKING * n // 4) for n in (1, 4, 8)], ("network", "opening, ms"))
 
 

@@ -10,6 +10,8 @@ from surefoot_core.arrays import Array
 
 _AROUND = np.array([(x, y) for x in (-0.045, 0, 0.045) for y in (-0.045, 0, 0.045)])
 """[m] A foot on an edge may be on either side of it."""
+_RANKS = np.array([((n - 1) // 2, n // 2, n - 1) for n in range(len(_AROUND) + 1)]).clip(0)
+"""Where the two middle and the highest are among n known heights."""
 MOMENTS = 50
 """Ticks that are judged together: more than a stride."""
 _TOLERANCE = 0.08
@@ -34,7 +36,8 @@ def check_feet(ground: Ground, soles: Array) -> FootCheck | None:
     """
     heights = np.sort(ground.heights_at(soles[..., None, :2] + _AROUND), -1)
     known = np.isfinite(heights).sum(-1, keepdims=True)
-    ranks = np.take_along_axis(heights, np.concatenate([(known - 1) // 2, known // 2, known - 1], -1), -1)
+    firsts = np.arange(0, heights.size, len(_AROUND)).reshape(known.shape)
+    ranks = heights.take(firsts + _RANKS[known[..., 0]])
     middle, highest = (ranks[..., 0] + ranks[..., 1]) / 2, ranks[..., 2]
     seen = known.all((1, 2))
     if not seen.any():

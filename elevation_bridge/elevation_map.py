@@ -7,6 +7,7 @@
         +---+
 """
 
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -39,7 +40,6 @@ class ElevationMap:
         self.corner = complex(centre[0] + nx * resolution / 2, centre[1] + ny * resolution / 2)
         """[m] x + iy of the +x, +y corner."""
         self._cells, self._strides = self._padded.ravel(), np.array([1.0, nx + 1.0])
-        self._bounds: dict[int, Array] = {}
 
     @classmethod
     def from_message(cls, grid_map: Any, layer: str = "elevation") -> "ElevationMap":
@@ -95,11 +95,14 @@ class ElevationMap:
     def _lookup(self, cells: Array) -> Array:
         """The heights of whole cell indices, which are overwritten."""
         flat = cells.reshape(-1)
-        if flat.size not in self._bounds:
-            self._bounds = {flat.size: np.tile(np.array(self.heights.shape, float), flat.size // 2)}
-        np.fmin(np.fmax(flat, -1.0, flat), self._bounds[flat.size], flat)
+        np.fmin(np.fmax(flat, -1.0, flat), _bounds(self.heights.shape, flat.size // 2), flat)
         heights: Array = self._cells.take(cells.dot(self._strides).astype(np.intp)).astype(float)
         return heights
+
+
+@lru_cache(4)
+def _bounds(shape: tuple[int, int], points: int) -> Array:
+    return np.tile(np.array(shape, float), points)
 
 
 def _shape(length_x: float, length_y: float, resolution: float, centre: tuple[float, float]) -> tuple[int, int]:

@@ -72,9 +72,10 @@ class _Placed:
         self.corner = source.corner * self._turn + self._origin
 
     def heights_at(self, xy: Array) -> Array:
-        points = (np.ascontiguousarray(xy).view(complex) - self._origin) * self._turn.conjugate()
-        rise = (points[..., 0] * self._slope.conjugate()).real
-        heights: Array = self._source.heights_at(points.view(float)) + (self._height + rise)
+        points = np.ascontiguousarray(xy).view(complex) - self._origin
+        points *= self._turn.conjugate()
+        heights = self._source.heights_at(points.view(float))
+        heights += (points[..., 0] * self._slope.conjugate()).real + self._height if self._slope else self._height
         return heights
 
 
@@ -171,8 +172,9 @@ class MapKeeper:
         steps = (complex(*position[:2]) - ground.corner) / resolution
         centre = ground.corner + complex(round(steps.real), round(steps.imag)) * resolution
         offsets = (half - 0.5 - np.arange(2 * half)) * resolution
-        points = centre + offsets[:, None] + 1j * offsets
-        heights = ground.heights_at(points[..., None].view(float)) - self._drift
+        points = (centre + offsets)[:, None] + 1j * offsets
+        heights = ground.heights_at(points[..., None].view(float))
+        heights -= self._drift
         fill_small_holes(heights, math.ceil(_HOLE_REACH / resolution))
         return ElevationMap(heights, resolution, (centre.real, centre.imag))
 

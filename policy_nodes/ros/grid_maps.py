@@ -13,7 +13,8 @@ from elevation_bridge import ElevationMap
 def grid_map_message(terrain: ElevationMap, header: Any, start: tuple[int, int] = (0, 0)) -> Any:
     """One layer, `elevation`, in a ring buffer that starts at `start`."""
     nx, ny = terrain.heights.shape
-    layer = Float32MultiArray(data=array("f", np.roll(terrain.heights, start, (0, 1)).tobytes("F")))
+    heights = np.roll(terrain.heights, start, (0, 1)) if any(start) else terrain.heights
+    layer = Float32MultiArray(data=array("f", heights.tobytes("F")))
     layer.layout.dim = [
         MultiArrayDimension(label="column_index", size=ny, stride=nx * ny),
         MultiArrayDimension(label="row_index", size=nx, stride=nx),

@@ -37,7 +37,7 @@ _DAMAGE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Message:
     """Still serialised."""
 
@@ -55,6 +55,15 @@ class Message:
             raise SurefootError(f"a message on {self.topic} does not match any definition of its type") from error
 
 
+def _decoder(kind: str, definition: str, ros1: bool) -> Callable[[bytes], Any]:
+    """By the bag's own definition of the type, or else by ours."""
+    name = kind if "/msg/" in kind else kind.replace("/", "/msg/")
+    types: Any = get_typestore(Stores.EMPTY) if definition else known_types()
+    if definition:
+        types.register(get_types_from_msg(definition, name))
+    return partial(types.deserialize_ros1 if ros1 else types.deserialize_cdr, typename=name)
+
+
 class Bag:
     """MCAP is read from the front, so that one which was cut short gives all that it has."""
 
@@ -66,7 +75,6 @@ class Bag:
             self._parts = [path]
         elif not self._parts or not all(part.is_file() and part.suffix in _SUFFIXES for part in self._parts):
             raise SurefootError(f"{path} is no bag: name a .mcap, .db3 or .bag file, or a folder of them")
-        self._types = known_types()
         self.metadata: dict[str, str] = {}
         """A recording of ours describes itself here, before its first message."""
         self.attachments: dict[str, bytes] = {}
@@ -109,29 +117,17 @@ class Bag:
                     schemas[record.id] = record
                 elif isinstance(record, records.Channel) and record.id not in channels:
                     schema = schemas[record.schema_id]
-                    definition = (
-                        schema.data.decode() * schema.encoding.endswith("msg") * (record.topic in (topics or ()))
-                    )
-                    channels[record.id] = (
-                        record.topic,
-                        self._decoder(schema.name, definition, schema.encoding == "ros1msg"),
-                    )
+                    definition = schema.data.decode() if schema.encoding.endswith("msg") else ""
+                    wanted, ros1 = record.topic in (topics or ()), schema.encoding == "ros1msg"
+                    channels[record.id] = record.topic, _decoder(schema.name, definition, ros1) if wanted else bytes
                     self._topics[record.topic] = schema.name
                 elif isinstance(record, records.Metadata) and record.name == METADATA:
                     self.metadata = record.metadata
                 elif isinstance(record, records.Attachment) and self.metadata:
                     self.attachments[record.name] = record.data
 
-    def _decoder(self, kind: str, definition: str, ros1: bool) -> Callable[[bytes], Any]:
-        """By the bag's own definition of the type, or else by ours."""
-        types, name = self._types, kind if "/msg/" in kind else kind.replace("/", "/msg/")
-        if definition:
-            types = get_typestore(Stores.EMPTY)
-            types.register(get_types_from_msg(definition, name))
-        return partial(types.deserialize_ros1 if ros1 else types.deserialize_cdr, typename=name)
-
     def _salvage(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
-        decoder, size, read = cache(self._decoder), part.stat().st_size, 0
+        decoder, size, read = cache(_decoder), part.stat().st_size, 0
         for topic, kind, definition, time, raw in salvage(part):
             self._topics[topic], read = kind, read + len(raw)
             if topic in (topics or ()):
@@ -139,7 +135,7 @@ class Bag:
 
     def _index(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
         try:
-            reader = AnyReader([part], default_typestore=self._types)
+            reader = AnyReader([part], default_typestore=known_types())
             reader.open()
         except _DAMAGE:
             yield from self._salvage(part, topics) if part.is_file() else ()
@@ -148,7 +144,7 @@ class Bag:
             self._topics |= {connection.topic: connection.msgtype for connection in reader.connections}
             wanted = [connection for connection in reader.connections if connection.topic in (topics or ())]
             decoders = {
-                c.id: self._decoder(c.msgtype, c.msgdef.data * (c.msgdef.format.name == "MSG"), part.suffix == ".bag")
+                c.id: _decoder(c.msgtype, c.msgdef.data * (c.msgdef.format.name == "MSG"), part.suffix == ".bag")
                 for c in wanted
             }
             for connection, time, raw in reader.messages(wanted) if wanted else ():
