@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 
 
 @pytest.fixture
-def start_on():
+def start_on(tmp_path):
     """Starts a Python program on host 0 or 1, in the environment of a user who has set nothing up."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(("FAST", "ROS_AUTO"))}
     started = [subprocess.Popen(["unshare", "--net", "sleep", "300"], preexec_fn=end_with_parent()) for _ in range(2)]
@@ -37,7 +37,8 @@ def start_on():
 
     def start(host, *words):
         command = [*hosts[host], sys.executable, *map(str, words)]
-        started.append(subprocess.Popen(command, env=env, preexec_fn=end_with_parent()))
+        apart = {"SUREFOOT_RUNTIME_DIR": str(tmp_path / "other_host")} if host else {}
+        started.append(subprocess.Popen(command, env=env | apart, preexec_fn=end_with_parent()))
         return started[-1]
 
     yield start
