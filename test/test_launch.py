@@ -23,7 +23,7 @@ sys.exit(service.run())
 """
 
 
-def test_both_launch_files_walk_side_by_side_and_shut_down_cleanly(tmp_path):
+def test_both_launch_files_walk_side_by_side_and_shut_down_cleanly(tmp_path, capfd):
     (tmp_path / "p.yaml").write_text("/**: {ros__parameters: {velocity: [0.5, 0.0, 0.0]}}")
     folders = {name: StackFolder(name) for name in ("anymal", "h1_2")}
     launchers = [
@@ -48,6 +48,7 @@ def test_both_launch_files_walk_side_by_side_and_shut_down_cleanly(tmp_path):
         for launcher in launchers:
             launcher.send_signal(2)
     assert [launcher.wait(20) for launcher in launchers] == [0, 0]
+    assert "process has died" not in "".join(capfd.readouterr())
     for folder in folders.values():
         trip = folder.read("trip")
         assert trip["distance"] > 1 and not trip["fell"] and folder.read("motors")["commands"][-1][1]

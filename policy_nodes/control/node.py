@@ -78,6 +78,7 @@ class PolicyNode:
         while not (loop.finished or (self._from_bag and loop.closing)):
             self._serve(self._command())
         self._remember()
+        self._folder.active.release()  # Or the standby would take our slow exit for a freeze.
 
     def _command(self) -> JointCommand | None:
         loop, link, pacer = self._loop, self._link, self._pacer
