@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# A sourced ROS 2 brings its own Python. The ROS wheels and onnxruntime have no build past that in .python-version.
+PYTHON ?= $(or $(if $(ROS_DISTRO),,$(shell v=python$$(cat .python-version); $$v -c '' 2>/dev/null && echo $$v)),python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -31,6 +32,7 @@ lint: $(VENV)/.dev
 ROS := $(if $(ROS_DISTRO),,ros,)
 
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 10) <= sys.version_info < (3, 15) and "Install Python 3.14, or name one from 3.10 on: make PYTHON=...")'
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
 
 # The pip that comes with Python 3.10 never finishes resolving the ROS wheels.
@@ -43,5 +45,5 @@ $(VENV)/.demo: setup.py | $(VENV)/.pip
 	touch $@
 
 $(VENV)/.dev: setup.py | $(VENV)/.pip
-	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)dev]' torch==2.13.0
+	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)dev]'
 	touch $@ $(VENV)/.demo

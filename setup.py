@@ -28,7 +28,7 @@ EXTRAS = {
 EXTRAS["sim"] = [*EXTRAS["console"], "mjbatch==0.1.4", "matplotlib"]
 EXTRAS["train"] = [
     *EXTRAS["sim"],
-    "torch>=2.6",
+    "torch>=2.6,<2.17",  # It is removing TorchScript, which the importer reads.
     "tensorboard",
     "mink>=1",
     "scipy>=1.14",

@@ -21,6 +21,7 @@ import tyro
 import viser
 import yaml
 from mock_h1_2 import STANCE, MockRobot, Timing
+from torch.jit._script import script
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -81,10 +82,12 @@ def _write_policies(folder: Path) -> None:
     path.parent.mkdir(parents=True)
     path.write_text(yaml.safe_dump(config))
     # The script asks this package only where its configurations are; the real one would import Isaac Gym.
-    (folder / "legged_gym.py").write_text(f"LEGGED_GYM_ROOT_DIR = {str(folder)!r}")
+    # It also needs `torch.jit.load`, a name that torch 2.16 dropped.
+    restore = "import torch; torch.jit.load = torch.jit._serialization.load"
+    (folder / "legged_gym.py").write_text(f"LEGGED_GYM_ROOT_DIR = {str(folder)!r}; {restore}")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        torch.jit.script(StatefulEcho(echo)).save(folder / "echo.pt")
+        script(StatefulEcho(echo)).save(folder / "echo.pt")
     inputs = {"obs": torch.zeros(1, 47), "h_in": torch.zeros(1, 1, 64), "c_in": torch.zeros(1, 1, 64)}
     (folder / "echo.onnx").write_bytes(to_onnx(echo, inputs, ["actions", "h_out", "c_out"]))
     import_policy(folder / "echo.onnx", robot, [path]).write(folder / "echo.policy")

@@ -90,7 +90,8 @@ class ElevationMap:
         u, v = np.moveaxis(between - low, -1, 0)
         a, b, c, d = (self._lookup(np.minimum(low + step, last)) for step in ((0, 0), (0, 1), (1, 0), (1, 1)))
         blend = (1 - u) * ((1 - v) * a + v * b) + u * ((1 - v) * c + v * d)
-        return np.where(np.isnan(self._lookup(np.floor(cells))), np.nan, blend)
+        heights: Array = np.where(np.isnan(self._lookup(np.floor(cells))), np.nan, blend)
+        return heights
 
     def _lookup(self, cells: Array) -> Array:
         """The heights of whole cell indices, which are overwritten."""

@@ -94,6 +94,7 @@ def study(
     /,
     out: Path | None = None,
     samples: int | None = None,
+    seeds: int | None = None,
     part: tuple[int, int] = (1, 1),
     robot: str | None = None,
     drive: str | None = None,
@@ -105,6 +106,7 @@ def study(
         name: perception, history, or a YAML file.
         out: The study's folder. The default is runs/NAME.
         samples: For each run, in place of the study's.
+        seeds: At most this many for each method. A later run with more adds to them.
         part: Do part I of N, on one of several machines. Copy their folders together, and run it once more.
         robot: The robot or model file to measure on.
         drive: As for `surefoot evaluate`.
@@ -117,7 +119,10 @@ def study(
     from policy_training.study.summary import summarise
     from surefoot.cli.report import print_table
 
-    plan, folder = load_study(name, samples=samples, robot=robot, drive=drive), out or Path("runs", Path(name).stem)
+    plan, folder = (
+        load_study(name, seeds, samples=samples, robot=robot, drive=drive),
+        out or Path("runs", Path(name).stem),
+    )
     grid = Grid(plan, folder)
     for method, seed in plan.runs[part[0] - 1 :: part[1]]:
         print(f"{method}, seed {seed}", flush=True)

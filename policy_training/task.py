@@ -76,7 +76,7 @@ class Task(ABC):
             self.totals[name] = self.totals.get(name, 0.0) + float(value)
         gains = sum(weighted[name] for name, weight in weights.items() if weight > 0)
         # Penalties shrink the gains: the reward is never negative, or falling early would pay.
-        return Outcome(gains * np.exp((sum(weighted.values()) - gains) / 2.5) * period, ended, fell)
+        return Outcome(np.asarray(gains * np.exp((sum(weighted.values()) - gains) / 2.5) * period), ended, fell)
 
 
 def squares(values: Array) -> Array:

@@ -15,24 +15,28 @@ from surefoot.simulation.rehearsal import rehearsed
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-LIVE = ("stack", "operator", "launch", "cable", "hardware_link", "bag_link", "anymal_link", "replay")
+LIVE = ("stack", "operator", "launch", "cable", "hardware_link", "anymal_link")
+WITH_STACKS = ("bag_link", "replay")
+"""These need no prompt mock, so they run beside the live ones; last, when the ROS messages have been built."""
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A shared machine can stall a mock robot for 100 ms, which a stack rightly takes for a fault."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") in WITH_STACKS)
     for item in items:
-        if item.path.stem.removeprefix("test_") in LIVE:
+        if (subject := item.path.stem.removeprefix("test_")) in LIVE:
             item.add_marker("live")
+        if subject in LIVE + WITH_STACKS:
             item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="session", autouse=True)
-def apart_from_other_stacks():
+def apart_from_other_stacks(pytestconfig):
     """`surefoot stop` in a test must never reach a stack that the developer is running."""
     folder = os.environ["SUREFOOT_RUNTIME_DIR"] = tempfile.mkdtemp(prefix="surefoot-test-")
     os.environ["XDG_STATE_HOME"] = f"{folder}/recordings"
-    os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 30)
+    os.environ["ROS_DOMAIN_ID"] = str((40 if pytestconfig.option.markexpr == "live" else 20) + os.getpid() % 20)
     stay_on_loopback()
     yield
     shutil.rmtree(folder)

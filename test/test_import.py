@@ -9,6 +9,7 @@ import torch
 import yaml
 from numpy.testing import assert_allclose
 from support import assert_refused, linear_network, random_state, surefoot
+from torch.jit._script import script
 
 from surefoot import Controller, SurefootError
 from surefoot.importers.convert import import_policy
@@ -169,7 +170,7 @@ def test_a_gru_imports_alike_from_torchscript_and_from_onnx(tmp_path):
     module = Recurrent()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        torch.jit.script(module).save(tmp_path / "p.pt")
+        script(module).save(tmp_path / "p.pt")
     module.forward = module.step
     inputs = {"obs": torch.zeros(1, 48), "h_in": torch.zeros(2, 1, 8)}
     (tmp_path / "p.onnx").write_bytes(to_onnx(module, inputs, ["actions", "h_out"]))

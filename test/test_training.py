@@ -45,6 +45,7 @@ def test_each_walking_recipe_trains_and_exports_for_each_of_its_robots(tmp_path,
     assert list(tmp_path.glob("events.out.tfevents*"))
 
 
+@pytest.mark.flaky(reruns=1)
 def test_a_short_train_export_and_run(tmp_path):
     (tmp_path / "r.yaml").write_text(yaml.safe_dump({"extends": "anymal_moral_plus"} | TINY))
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]

@@ -121,7 +121,7 @@ class Simulator:
         """One sample period."""
         sim, disturbance = self.sim, self._disturbance if self.sim.time < self._until else "none"
         while command := self._port.receive():
-            finite = bool(np.isfinite([command.position, command.kp, command.kd]).all())
+            finite = bool(np.isfinite(np.array([command.position, command.kp, command.kd])).all())
             jump = float(abs(command.position - (self._last or command).position).max())
             self._commands.append((time.monotonic(), not command.kp.any(), finite, jump))
             sim.command(command)

@@ -55,10 +55,12 @@ class Study(Record):
         return load_recipe(self.recipe, method=method, seed=seed, samples=self.samples, **self.changes)
 
 
-def load_study(name: str, **changes: Any) -> Study:
+def load_study(name: str, seeds: int | None = None, **changes: Any) -> Study:
     """A shipped study by name, or a file. Every recipe in it is checked before any is trained."""
     path = shipped_or_path("study", name, "config/studies", ".yaml")
     study = parse(Study, read_yaml(path) | {key: value for key, value in changes.items() if value is not None}, path)
+    if seeds is not None:
+        study = study.model_copy(update={"methods": {name: min(n, seeds) for name, n in study.methods.items()}})
     if len({type(study.recipe_of(*run)) for run in study.runs}) != 1:
         raise SurefootError(f"{path} must give each method at least one seed")
     return study

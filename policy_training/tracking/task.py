@@ -163,7 +163,8 @@ class TrackingTask(Task):
     def _reset(self, robots: Array, rows: Array | None = None) -> None:
         rng, count, herd, step = self._rng, len(robots), self.herd, self.policy_step
         handed_over = (rng.random(count) < _HANDED_OVER) & (rows is None)
-        rows = self._row[robots] = np.where(handed_over, STANCE, self._starts.draw(count)) if rows is None else rows
+        self._row[robots] = np.where(handed_over, STANCE, self._starts.draw(count)) if rows is None else rows
+        rows = self._row[robots]
         pose = self._poses[rows]
         joints = pose[:, 7:] + rng.uniform(-0.01, 0.01, pose[:, 7:].shape)
         # Turning a leg at the hip, and back at the ankle, moves its foot and keeps it flat.

@@ -128,7 +128,7 @@ def _source_trace(manifest: Manifest, network: SourceNetwork) -> Trace:
         orientation = from_rpy(*rng.normal(0, (0.05, 0.05, 2)))
         angular, linear = rng.normal(0, 0.3, (2, 3))
         state = RobotState(q, dq, orientation, angular, linear, rng.normal((3, 0, 0.6), 0.03))
-        velocity = rng.uniform(*limits)
+        velocity = rng.uniform(limits[0], limits[1], 3)
         step.observe(state, velocity, recorder)
         action = step.actions.clipped(network.run(step.groups["observation"]))
         recorder.add(state, velocity, step.actions.targets(action))

@@ -8,6 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+# Since torch 2.16 these have no public name, but TorchScript is still what the trainers write.
+from torch.jit._script import script
+from torch.jit._serialization import load
+
 from surefoot.importers.source import SourceNetwork, actor_wiring
 from surefoot.importers.torch_onnx import to_onnx
 from surefoot.policy.file import MAX_BYTES
@@ -45,7 +49,7 @@ def _explicit_state(module: Any, memory: Any) -> tuple[nn.Module, dict[str, Tens
     rebuilt.load_state_dict(weights)
     whole = (_WithLstm if lstm else _WithGru)(getattr(module, "normalizer", nn.Identity()), rebuilt, module.actor)
     state = {f"{name}_in": torch.zeros(layers, 1, hidden) for name in ("hc" if lstm else "h")}
-    return torch.jit.script(whole.eval()), {"obs": torch.zeros(1, width)} | state
+    return script(whole.eval()), {"obs": torch.zeros(1, width)} | state
 
 
 def open_torchscript(path: Path) -> SourceNetwork:
@@ -53,8 +57,8 @@ def open_torchscript(path: Path) -> SourceNetwork:
     content = read_bytes(path, MAX_BYTES)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # TorchScript is deprecated, but is what these tools write.
-            module = torch.jit.load(io.BytesIO(content), "cpu").eval()  # type: ignore[no-untyped-call]
+            warnings.simplefilter("ignore")  # Of the deprecation.
+            module = load(io.BytesIO(content), "cpu").eval()  # type: ignore[no-untyped-call]
             if memory := [part for part in module.children() if hasattr(part, "weight_hh_l0")]:
                 exportable, inputs = _explicit_state(module, memory[0])
             else:
