@@ -13,6 +13,7 @@ from support import assert_refused, surefoot
 from policy_training.bodies import draw_body
 from policy_training.checkpoint import Checkpoint
 from policy_training.export import export_policy
+from policy_training.learning.networks import elu
 from policy_training.learning.ppo import PPO
 from policy_training.methods import set_up
 from policy_training.recipe import Ground, load_recipe
@@ -195,3 +196,10 @@ def test_an_unstable_simulation_ends_its_episode_and_spoils_no_figure(name):
     outcome = task.step(np.zeros((8, len(task.manifest.actions))))
     assert outcome.fell.tolist() == [True] + [False] * 7
     assert abs(task.observe()[0]["truth"]).max() < 100 and min(task.totals.values()) > -10
+
+
+def test_the_activation_and_its_gradient_are_torchs_elu():
+    values = torch.linspace(-30, 30, 1001, requires_grad=True)
+    ours, theirs = elu(values), torch.nn.functional.elu(values)
+    assert_allclose(ours.detach(), theirs.detach(), atol=1e-6)
+    assert_allclose(*(torch.autograd.grad(each.sum(), values)[0] for each in (ours, theirs)), atol=1e-6)

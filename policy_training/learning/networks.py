@@ -1,9 +1,31 @@
 """The parts that agents are made of."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+
+class _QuickElu(torch.autograd.Function):
+    """On a CPU, torch 2.16's own ELU takes ten times as long as this, and longer than the matrix products."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        result = values.clamp(max=0).exp_().sub_(1).clamp_(min=values)
+        context.save_for_backward(result)
+        return result
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Any:
+        return torch.ops.aten.elu_backward(gradient, 1.0, 1.0, 1.0, True, *context.saved_tensors)
+
+
+def elu(values: Tensor) -> Tensor:
+    """The activation of every hidden layer."""
+    quick = values.is_cpu and not torch.onnx.is_in_onnx_export()
+    result: Tensor = (_QuickElu.apply if quick else nn.functional.elu)(values)
+    return result
 
 
 class Normaliser(nn.Module):
@@ -53,7 +75,7 @@ class Perceptron(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         """Run it."""
         for layer in self.layers:
-            values = nn.functional.elu(layer(values), inplace=True)
+            values = elu(layer(values))
         with torch.autocast(values.device.type, enabled=False):
             result: Tensor = self.last(values.float())
         return result
@@ -84,7 +106,7 @@ class HistoryEncoder(nn.Module):
                 windows = values.reshape(-1, len(starts), channels)
             else:
                 windows = torch.stack([values[:, start : start + kernel * channels] for start in starts], 1)
-            features = nn.functional.elu(convolution(windows))
+            features = elu(convolution(windows))
             values, channels = features.flatten(1), int(features.shape[2])
         result: Tensor = self.head(torch.cat([values, reference.to(values.dtype)], 1))
         return result

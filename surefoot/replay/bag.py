@@ -1,67 +1,19 @@
 """Any bag as one stream of messages: ROS 1 or 2, a file or a folder, whole or split."""
 
 import re
-import struct
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
-from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import apsw
 from mcap import records
 from mcap.exceptions import McapError
 from mcap.stream_reader import StreamReader
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
-from zstandard import ZstdError
 
-from surefoot.replay.salvage import MAX_RECORD, salvage
-from surefoot.replay.types import METADATA, known_types
+from surefoot.replay.message import DAMAGE, MAX_RECORD, Message, decoder_of
+from surefoot.replay.types import METADATA
 from surefoot_core.errors import SurefootError
 
 _SUFFIXES = (".mcap", ".db3", ".bag")
-_DAMAGE = (
-    McapError,
-    AnyReaderError,
-    ZstdError,
-    apsw.Error,
-    struct.error,
-    TypesysError,
-    ValueError,
-    KeyError,
-    OSError,
-    RuntimeError,
-)
-
-
-@dataclass(slots=True)
-class Message:
-    """Still serialised."""
-
-    topic: str
-    time: int
-    """[ns] when it was recorded."""
-    raw: bytes
-    decoder: Callable[[bytes], Any]
-
-    def decode(self) -> Any:
-        """Into an object with the message's fields."""
-        try:
-            return self.decoder(self.raw)
-        except (SerdeError, KeyError, struct.error, ValueError, AssertionError) as error:
-            raise SurefootError(f"a message on {self.topic} does not match any definition of its type") from error
-
-
-def _decoder(kind: str, definition: str, ros1: bool) -> Callable[[bytes], Any]:
-    """By the bag's own definition of the type, or else by ours."""
-    name = kind if "/msg/" in kind else kind.replace("/", "/msg/")
-    types: Any = get_typestore(Stores.EMPTY) if definition else known_types()
-    if definition:
-        types.register(get_types_from_msg(definition, name))
-    return partial(types.deserialize_ros1 if ros1 else types.deserialize_cdr, typename=name)
 
 
 class Bag:
@@ -100,7 +52,7 @@ class Bag:
                 for share, message in (self._stream if part.suffix == ".mcap" else self._index)(part, topics):
                     self.progress = (number + share) / len(self._parts)
                     yield message
-            except _DAMAGE as error:
+            except (McapError, *DAMAGE) as error:
                 why = " ".join(str(error).split()) or "it has no end"
                 self.damage.append(f"{part.name} is cut short or damaged, and what follows in it is missing ({why})")
 
@@ -119,34 +71,14 @@ class Bag:
                     schema = schemas[record.schema_id]
                     definition = schema.data.decode() if schema.encoding.endswith("msg") else ""
                     wanted, ros1 = record.topic in (topics or ()), schema.encoding == "ros1msg"
-                    channels[record.id] = record.topic, _decoder(schema.name, definition, ros1) if wanted else bytes
+                    channels[record.id] = record.topic, decoder_of(schema.name, definition, ros1) if wanted else bytes
                     self._topics[record.topic] = schema.name
                 elif isinstance(record, records.Metadata) and record.name == METADATA:
                     self.metadata = record.metadata
                 elif isinstance(record, records.Attachment) and self.metadata:
                     self.attachments[record.name] = record.data
 
-    def _salvage(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
-        decoder, size, read = cache(_decoder), part.stat().st_size, 0
-        for topic, kind, definition, time, raw in salvage(part):
-            self._topics[topic], read = kind, read + len(raw)
-            if topic in (topics or ()):
-                yield min(read / size, 1), Message(topic, time, raw, decoder(kind, definition, part.suffix == ".bag"))
-
     def _index(self, part: Path, topics: Collection[str] | None) -> Iterator[tuple[float, Message]]:
-        try:
-            reader = AnyReader([part], default_typestore=known_types())
-            reader.open()
-        except _DAMAGE:
-            yield from self._salvage(part, topics) if part.is_file() else ()
-            raise
-        with closing(reader):
-            self._topics |= {connection.topic: connection.msgtype for connection in reader.connections}
-            wanted = [connection for connection in reader.connections if connection.topic in (topics or ())]
-            decoders = {
-                c.id: _decoder(c.msgtype, c.msgdef.data * (c.msgdef.format.name == "MSG"), part.suffix == ".bag")
-                for c in wanted
-            }
-            for connection, time, raw in reader.messages(wanted) if wanted else ():
-                share = (time - reader.start_time) / reader.duration
-                yield share, Message(connection.topic, time, raw, decoders[connection.id])
+        from surefoot.replay.indexed import read_indexed  # Its libraries load slowly, and our recordings need none.
+
+        return read_indexed(part, topics or (), self._topics)

@@ -10,7 +10,8 @@ from typing import BinaryIO, NamedTuple
 import apsw
 import lz4.frame
 
-MAX_RECORD = 1 << 30
+from surefoot.replay.message import MAX_RECORD
+
 _MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _CHUNK, _CONNECTION = b"\x02", b"\x05", b"\x07"
 
