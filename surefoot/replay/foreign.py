@@ -12,7 +12,8 @@ from estimator.odometry import LegOdometry
 from surefoot.loop.settings import GuardSettings
 from surefoot.loop.steering import Steering
 from surefoot.policy.controller import Controller
-from surefoot.replay.bag import Bag, Message
+from surefoot.replay.bag import Bag
+from surefoot.replay.message import Message
 from surefoot.replay.moment import Event, Moment
 from surefoot.replay.sources import StateSource, choose_topics
 from surefoot_core.robot import Robot

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from estimator.imu import to_pelvis
-from surefoot.replay.bag import Message
+from surefoot.replay.message import Message
 from surefoot_core.arrays import Array
 from surefoot_core.errors import SurefootError, unknown
 from surefoot_core.robot import Robot
