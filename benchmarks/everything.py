@@ -1,4 +1,4 @@
-"""Every table of docs/benchmarks.md but those of faults and endurance. It takes a quarter of an hour.
+"""Every table of docs/benchmarks.md but those of faults and endurance. It takes twenty minutes.
 
 python benchmarks/everything.py --unitree PATH/TO/unitree_rl_gym
 """
