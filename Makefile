@@ -35,15 +35,21 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 10) <= sys.version_info < (3, 15) and "Install Python 3.14, or name one from 3.10 on: make PYTHON=...")'
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
 
+# uv installs in a third of the time. It would not see a sourced ROS 2's packages, or an index in pip's settings.
+PIP := $(BIN)/python -m pip install -q --no-compile
+install = $(if $(ROS_DISTRO),,$(BIN)/uv pip install -q --python $(BIN)/python -e '.[ros,$1]' ||) $(PIP) -e '.[$(ROS)$1]'
+
 # The pip that comes with Python 3.10 never finishes resolving the ROS wheels.
 $(VENV)/.pip: | $(BIN)/python
-	$(BIN)/python -m pip install -q 'pip>=25.1'
+	$(PIP) 'pip>=25.1' uv
 	touch $@
 
+DEMO := unitree,sim
+
 $(VENV)/.demo: setup.py | $(VENV)/.pip
-	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)unitree,sim]'
+	$(call install,$(DEMO))
 	touch $@
 
 $(VENV)/.dev: setup.py | $(VENV)/.pip
-	$(BIN)/python -m pip install -q --no-compile -e '.[$(ROS)dev]'
+	$(call install,dev)
 	touch $@ $(VENV)/.demo

@@ -1,5 +1,7 @@
 """Closing small holes in a map."""
 
+from functools import reduce
+
 import numpy as np
 
 from surefoot_core.arrays import Array
@@ -13,5 +15,5 @@ def fill_small_holes(heights: Array, reach: int) -> None:
         if not holes.any():
             return
         around[1:-1, 1:-1] = heights
-        lowest = np.fmin(np.fmin(around[:-2, 1:-1], around[2:, 1:-1]), np.fmin(around[1:-1, :-2], around[1:-1, 2:]))
-        np.copyto(heights, lowest, where=holes)
+        neighbours = (around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:])
+        np.copyto(heights, reduce(np.fmin, neighbours), where=holes)

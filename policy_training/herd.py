@@ -51,7 +51,8 @@ class Herd:
         self._foot_geoms = np.array([model.geom(name).id for name in names])[self._is_foot]
         self._forces = batch.bind("sensordata").reshape(count, -1, 3)
         sizes = batch.expand("geom_size")[:, self._foot_geoms]
-        self._sole = np.where(sizes[..., 2] > 0, sizes[..., 2], sizes[..., 0])
+        is_box: Array = sizes[..., 2] > 0
+        self._sole: Array = np.where(is_box, sizes[..., 2], sizes[..., 0])
         self._places, self._frames = batch.bind("geom_xpos"), batch.bind("geom_xmat") if sizes[..., 2].any() else None
         self.feet, self.foot_velocity = np.zeros((2, *self._sole.shape, 3))
         """[m, m/s] of each sole, in the world's frame."""
@@ -97,8 +98,8 @@ class Herd:
     @property
     def foot_load(self) -> Array:
         """As a share of the weight."""
-        load: Array = np.minimum(abs(self._forces[:, self._is_foot, 2]) / self.weight[:, None], 1.5)
-        return load
+        load: Array = abs(self._forces[:, self._is_foot, 2]) / self.weight[:, None]
+        return load.clip(max=1.5)
 
     @property
     def foot_tilt(self) -> Array:

@@ -36,7 +36,7 @@ def apart_from_other_stacks(pytestconfig):
     """`surefoot stop` in a test must never reach a stack that the developer is running."""
     folder = os.environ["SUREFOOT_RUNTIME_DIR"] = tempfile.mkdtemp(prefix="surefoot-test-")
     os.environ["XDG_STATE_HOME"] = f"{folder}/recordings"
-    os.environ["ROS_DOMAIN_ID"] = str((40 if pytestconfig.option.markexpr == "live" else 20) + os.getpid() % 20)
+    os.environ["ROS_DOMAIN_ID"] = str((40 if pytestconfig.option.markexpr == "live" else 20) + os.getpid() % 15)
     stay_on_loopback()
     yield
     shutil.rmtree(folder)

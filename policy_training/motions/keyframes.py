@@ -96,7 +96,8 @@ def poses_from_keyframes(path: Path, figure: Figure, period: float) -> Array:
         for foot, place, shift in zip(feet, places, shifts, strict=True):
             foot.set_target(mink.SE3.from_translation(place + shift))
             foot.set_orientation_cost(30.0 / (1 + 300 * max(shift[2], 0)))  # A lifted foot may hang as it likes.
-        base.set_target(mink.SE3(np.array([*from_rpy(roll, pitch, 0.0), *body.q[:2], figure.stance[2] - drop])))
+        pose = [*from_rpy(roll, pitch, 0.0), *body.q[:2], figure.stance[2] - drop]
+        base.set_target(mink.SE3(np.array(pose)))
         over = np.array([1 + weight, 1 - weight]) / 2 @ (places + shifts)
         balance.set_target(over + aside * (1 - abs(weight)))
         posture.set_target(np.concatenate([figure.stance[:7], goal[10:]]))
