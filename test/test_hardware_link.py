@@ -55,13 +55,6 @@ def test_a_silent_service_is_no_release_while_the_motor_topic_is_busy(robot):
     assert robot()["commands"] == 0
 
 
-@pytest.mark.parametrize("robot", ["bare_simulator"], indirect=True)
-def test_a_simulator_without_crc_tick_or_service_works_on_loopback(robot):
-    assert robot()["commands"] == 0, "hardware never arms itself"
-    assert surefoot("mode", "stand").returncode == 0
-    assert robot()["commands"] > 10 and json.loads(surefoot("status", "--json").stdout)["fault"] == ""
-
-
 @pytest.mark.parametrize("robot", ["cyclone_0_10"], indirect=True)
 def test_types_are_described_as_the_robot_describes_them(robot):
     assert surefoot("mode", "stand").returncode == 0 and robot()["commands"] > 10
@@ -79,9 +72,11 @@ def test_the_doctor_names_each_problem_with_its_remedy_and_moves_nothing(robot, 
 
 
 @pytest.mark.parametrize("robot", ["bare_simulator"], indirect=True)
-def test_on_hardware_the_nodes_outlive_the_command_that_started_them(robot):
+def test_a_simulator_without_crc_or_tick_is_driven_and_the_nodes_outlive_their_command(robot):
     folder = StackFolder("/")
+    assert robot()["commands"] == 0, "hardware never arms itself"
     assert surefoot("mode", "stand").returncode == 0
+    assert robot()["commands"] > 10 and json.loads(surefoot("status", "--json").stdout)["fault"] == ""
     pids = folder.read("processes").values()
     try:
         os.kill(folder.supervisor.holder(), signal.SIGKILL)

@@ -49,7 +49,8 @@ class ActionMap:
         targets: Array = action.dot(self._matrix)
         targets += self._rest
         if self._target_clip is not None:
-            np.minimum(np.maximum(targets, self._target_clip[0], out=targets), self._target_clip[1], out=targets)
+            np.maximum(targets, self._target_clip[0], out=targets)
+            np.minimum(targets, self._target_clip[1], out=targets)
         return targets
 
     def inverse(self, targets: Array) -> Array:

@@ -74,7 +74,8 @@ class Observation:
             raise SurefootError(f"the observation {self.group.terms[self.spans.index(worst)].term} is not finite")
         raw -= self._zero
         if self._clips:
-            np.minimum(np.maximum(raw, self._low, out=raw), self._high, out=raw)
+            np.maximum(raw, self._low, out=raw)
+            np.minimum(raw, self._high, out=raw)
         raw *= self._scale
         self.history.newest[...] = raw
         self.history.prime()
