@@ -56,8 +56,6 @@ def test_a_browser_stands_walks_swaps_and_stops_the_robot(stack, tmp_path):
         flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--no-proxy-server"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         page = browser.new_page(viewport={"width": 800, "height": 450}, device_scale_factor=0.4)
-        # Without a GPU, drawing at full rate would take both cores.
-        page.add_init_script("requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 700)")
         page.goto(stack.address)
 
         def press(name):
