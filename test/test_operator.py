@@ -23,6 +23,11 @@ from policy_nodes.ros.client import until
 from surefoot.policy.file import find_policy
 
 _PATIENCE = 40
+# Without a GPU, one frame of the 3D view can take a busy machine half a minute. Nothing here looks at its pixels.
+_NO_DRAWING = """
+for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "blitFramebuffer"])
+  WebGL2RenderingContext.prototype[name] = () => {};
+"""
 
 
 @pytest.fixture
@@ -56,6 +61,8 @@ def test_a_browser_stands_walks_swaps_and_stops_the_robot(stack, tmp_path):
         flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--no-proxy-server"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         page = browser.new_page(viewport={"width": 800, "height": 450}, device_scale_factor=0.4)
+        page.set_default_timeout(2000 * _PATIENCE)
+        page.add_init_script(_NO_DRAWING)
         page.goto(stack.address)
 
         def press(name):
