@@ -38,7 +38,13 @@ def robot(request, tmp_path):
 
 
 @pytest.mark.parametrize("robot", ["built_in"], indirect=True)
-def test_the_built_in_controller_is_released_only_on_a_confirmed_request(robot):
+def test_the_doctor_moves_nothing_and_the_built_in_controller_is_released_only_on_request(robot, tmp_path):
+    flags = ["--robot", "h1_2", "--link", "hardware", "--interface", "lo", "--params", tmp_path / "parameters.yaml"]
+    result = surefoot("doctor", *flags, "--policy", "anymal_ppal", "--json")
+    remedies = {finding["check"]: finding["remedy"] for finding in json.loads(result.stdout)}
+    assert result.returncode == 1 and not remedies["IMU"]
+    assert "for this robot" in remedies["policy"] and "surefoot release" in remedies["other controllers"]
+    assert "driver" in remedies["joints"] and "expected 500 Hz" in remedies["link"]
     assert_refused(surefoot("mode", "stand"), "built-in controller (ai)", "surefoot release")
     assert_refused(surefoot("release"), "--supported")
     assert (robot()["releases"], robot()["commands"]) == (0, 0)
@@ -58,17 +64,6 @@ def test_a_silent_service_is_no_release_while_the_motor_topic_is_busy(robot):
 @pytest.mark.parametrize("robot", ["cyclone_0_10"], indirect=True)
 def test_types_are_described_as_the_robot_describes_them(robot):
     assert surefoot("mode", "stand").returncode == 0 and robot()["commands"] > 10
-
-
-@pytest.mark.parametrize("robot", ["built_in"], indirect=True)
-def test_the_doctor_names_each_problem_with_its_remedy_and_moves_nothing(robot, tmp_path):
-    flags = ["--robot", "h1_2", "--link", "hardware", "--interface", "lo", "--params", tmp_path / "parameters.yaml"]
-    result = surefoot("doctor", *flags, "--policy", "anymal_ppal", "--json")
-    remedies = {finding["check"]: finding["remedy"] for finding in json.loads(result.stdout)}
-    assert result.returncode == 1 and not remedies["IMU"]
-    assert "for this robot" in remedies["policy"] and "surefoot release" in remedies["other controllers"]
-    assert "driver" in remedies["joints"] and "expected 500 Hz" in remedies["link"]
-    assert (robot()["commands"], robot()["releases"]) == (0, 0)
 
 
 @pytest.mark.parametrize("robot", ["bare_simulator"], indirect=True)

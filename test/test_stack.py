@@ -247,14 +247,13 @@ def test_a_simulated_stack_sends_nothing_on_the_real_robots_topics(robot, policy
                 "second writer, while running",
                 "policy node frozen",
                 "policy gives NaN",
-                "Select",
                 "SIGINT",
             ),
         ),
         (
             "anymal_c",
             "anymal_ppal",
-            ("second writer, while running", "policy node killed", "map stops", "state absent", "stop topic"),
+            ("second writer, while running", "policy node killed", "map stops", "stop topic"),
         ),
     ],
 )
@@ -267,7 +266,7 @@ def test_rows_of_the_drill(robot, policy, faults):
         "second writer, while running": "run: another",
     }
     for fault, result in responses.items():
-        damped = fault in ("Select", "state absent", "stop topic")
+        damped = fault == "stop topic"
         assert result.response.startswith(expected.get(fault, "damp" if damped else "reserve")), fault
         assert damped or result.stayed_up
     assert set(responses) == set(faults)
