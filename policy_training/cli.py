@@ -119,10 +119,8 @@ def study(
     from policy_training.study.summary import summarise
     from surefoot.cli.report import print_table
 
-    plan, folder = (
-        load_study(name, seeds, samples=samples, robot=robot, drive=drive),
-        out or Path("runs", Path(name).stem),
-    )
+    plan = load_study(name, seeds, samples=samples, robot=robot, drive=drive)
+    folder = out or Path("runs", Path(name).stem)
     grid = Grid(plan, folder)
     for method, seed in plan.runs[part[0] - 1 :: part[1]]:
         print(f"{method}, seed {seed}", flush=True)
