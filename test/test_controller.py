@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -15,6 +18,13 @@ from surefoot_core.rotations import from_rpy, multiply
 
 VELOCITY = (0.5, 0.0, 0.1)
 FLAT = ElevationMap(np.zeros((100, 100)), 0.04, (0.0, 0.0))
+
+
+def test_a_controller_starts_none_of_onnxruntimes_telemetry(tmp_path):
+    """Its device id and its database of events would be in the home folder."""
+    program = "import surefoot; surefoot.Controller.load('anymal_ppal')"
+    subprocess.run([sys.executable, "-c", program], env={"HOME": tmp_path}, check=True, timeout=60)
+    assert not list(tmp_path.iterdir())
 
 
 def test_unitrees_policy_reproduces_its_own_trace(data, imported):

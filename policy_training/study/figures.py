@@ -18,19 +18,20 @@ _RISES, _SECONDS, _POINTS = (0.10, 0.14, 0.18, 0.22, 0.26), 5.0, 120
 def walking_figures(subject: Subject, trials: int) -> dict[str, Any]:
     """A blind policy does the same under every map."""
     figures: dict[str, float] = {}
-    for ground in measures.GROUNDS:
-        tracking = measures.tracking(subject, ground, _SECONDS)
+    tracked = {ground: measures.tracking(subject, ground, _SECONDS) for ground in measures.GROUNDS}
+    for ground, tracking in tracked.items():
         figures |= {f"{ground} error, m/s": tracking.error, f"{ground} falls": tracking.falls}
     by_tread = {rise: measures.stair_success(subject, rise, trials) for rise in _RISES}
     figures |= {f"success at {rise:.2f} m": mean(shares) for rise, shares in by_tread.items()}
     for kind, levels in (("noise", NOISES), ("offset", OFFSETS)):
         for level in levels:
-            success, error = mean(by_tread[SWEEP_RISE]), figures["rough error, m/s"]
+            success, rough = mean(by_tread[SWEEP_RISE]), tracked["rough"]
             if level and subject.policy.manifest.scan_pattern:
                 faults = MapFaults(**{kind: level})
                 success = mean(measures.stair_success(subject, SWEEP_RISE, trials, faults))
-                error = measures.tracking(subject, "rough", _SECONDS, faults).error
-            figures |= {f"success under {kind} {level:+.2f}": success, f"rough error under {kind} {level:+.2f}": error}
+                rough = measures.tracking(subject, "rough", _SECONDS, faults)
+            found = {"success": success, "rough error": rough.error, "rough falls": rough.falls}
+            figures |= {f"{name} under {kind} {level:+.2f}": value for name, value in found.items()}
     return {"figures": figures, "success_by_tread": by_tread}
 
 
