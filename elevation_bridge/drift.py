@@ -1,6 +1,5 @@
 """Holding a map against the feet."""
 
-import statistics
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +13,8 @@ _RANKS = np.array([((n - 1) // 2, n // 2, n - 1) for n in range(len(_AROUND) + 1
 """Where the two middle and the highest are among n known heights."""
 MOMENTS = 50
 """Ticks that are judged together: more than a stride."""
+_STANDING = 0.7
+"""The quantile of the feet's depths under the map that is in the middle of those that stand."""
 _TOLERANCE = 0.08
 """[m]"""
 
@@ -43,7 +44,8 @@ def check_feet(ground: Ground, soles: Array) -> FootCheck | None:
     if not seen.any():
         return None
     z, standing = soles[seen, :, 2], soles.shape[1] // 2
-    offset = statistics.median(np.sort(middle[seen] - z, -1)[:, -standing].tolist())
+    depths = np.sort(middle[seen] - z, None)
+    offset = float(depths[int(_STANDING * len(depths))])
     buried = (heights[seen, :, 0] - offset - z > _TOLERANCE).any(-1)
     down = z - highest[seen] + offset < _TOLERANCE
     # Front feet in a step that is not there look like hind feet in the air, but those never land.

@@ -116,6 +116,14 @@ def test_a_quadruped_that_rests_on_three_legs_is_not_at_odds_with_its_map():
     assert (feet.offset, feet.disagreement) == (0, 0)
 
 
+def test_noise_in_the_map_does_not_pull_a_trotting_robots_drift_down():
+    rng, soles = np.random.default_rng(0), np.zeros((MOMENTS, 4, 3))
+    soles[::2, :2, 2] = soles[1::2, 2:, 2] = np.linspace(0, 0.2, MOMENTS // 2)[:, None]
+    soles[..., :2] = rng.uniform(-2, 2, (MOMENTS, 4, 2))
+    maps = (survey(Terrain(), np.zeros(2), 110, MapFaults(noise=0.1), rng) for _ in range(20))
+    assert abs(np.mean([check_feet(each, soles).offset for each in maps])) < 0.005
+
+
 def test_a_map_in_another_frame_is_placed_through_the_tree():
     frames, turn = Frames(), from_rpy(0, 0, 0.7)
     assert "frame 'map' is unknown" in verdict_on(grid_map(FLAT), frames.place("map", "odom"))[0].reason
