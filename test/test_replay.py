@@ -48,9 +48,13 @@ def recording(tmp_path_factory):
 def test_a_recording_replays_bit_for_bit_across_a_swap_faults_and_a_gap(recording):
     result = replay(recording)
     texts = " | ".join(event.text for event in result.events)
-    assert result.compared > 300 and result.first_difference is None and "bit for bit" in result.verdict
-    assert "stale" in result.first_anomaly.text
-    assert all(words in texts for words in ("policy: anymal_ppal", "node died", "ticks are missing", "cut short"))
+    assert result.first_difference is None and "bit for bit" in result.verdict
+    assert "stale" in result.first_anomaly.text and "cut short" in texts
+    # How long each stretch lasts depends on the machine, so none is given a length.
+    openings = ("mode: run", "policy: anymal_ppal", "node died", "ticks are missing")
+    starts = [next(event.time for event in result.events if words in event.text) for words in openings]
+    compared = [moment.time for moment in result.moments if moment.target is not None and moment.recorded is not None]
+    assert np.histogram(compared, [*starts, result.seconds])[0].all()
     assert result.moments[-2].target is not None and len(list(recording.iterdir())) == 2
 
 
