@@ -61,7 +61,7 @@ def _plot(runs: Runs) -> Figure:
         for method, seeds in runs.items():
             values = np.array([_values(seeds, name) for name in names.values()])
             plot.errorbar(list(names), values.mean(1), values.std(1, ddof=len(seeds) > 1), label=method, capsize=3)
-        plot.set(title=title, xlabel="m")
+        plot.set(title=title.replace("success at", "success by rise"), xlabel="m")
         plot.legend()
     for method, points in embedded.items():
         for title, column, colours in (("motion", 2, "brg"), ("payload", 3, "viridis")):
