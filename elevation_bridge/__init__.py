@@ -1,4 +1,4 @@
-"""GridMap to heights: geometry, holes, drift, health and scan patterns. It needs no ROS."""
+"""GridMap to heights: geometry, holes, noise, drift, health and scan patterns. It needs no ROS."""
 
 from elevation_bridge.elevation_map import ElevationMap
 from elevation_bridge.scan import ScanPattern

@@ -11,6 +11,7 @@ from pydantic import Field
 from elevation_bridge.drift import MOMENTS, check_feet
 from elevation_bridge.elevation_map import ElevationMap
 from elevation_bridge.holes import fill_small_holes
+from elevation_bridge.noise import cut_spikes, noise_in
 from elevation_bridge.scan import Scanner, ScanPattern
 from surefoot_core.arrays import Array
 from surefoot_core.errors import SurefootError
@@ -19,7 +20,7 @@ from surefoot_core.rotations import gravity_in, heading, matrix
 from surefoot_core.schema import Record
 from surefoot_core.state import RobotState
 
-Health = Literal["ok", "no_map", "invalid", "stale", "frozen", "holes", "at_odds"]
+Health = Literal["ok", "no_map", "invalid", "stale", "frozen", "holes", "noisy", "at_odds"]
 DEFAULT_SCAN = ScanPattern(nx=17, ny=11, spacing=(0.1, 0.1), fastest="x", offset=0.5, holes="mean")
 """Stands in while no policy scans."""
 _MARGIN = 0.7
@@ -27,6 +28,8 @@ _MARGIN = 0.7
 _MAX_WINDOW_CELLS = 160
 _MAX_FRAME_TILT = 0.03
 _HOLE_REACH = 0.08
+_BEARABLE_NOISE = 0.12
+"""[m] A little more than policies train with."""
 
 
 class MapSettings(Record):
@@ -38,6 +41,7 @@ class MapSettings(Record):
         1.0, gt=0, description="[m] that the robot may walk while the map's covered area stays where it is."
     )
     max_holes: float = Field(0.5, ge=0, le=1, description="The share of the scan that may be unknown.")
+    max_noise: float = Field(0.3, gt=0, description="[m] of noise on the cells around the robot, either way.")
     max_drift: float = Field(0.5, ge=0, description="[m] of height offset that is corrected; more is a fault.")
     max_disagreement: float = Field(
         0.6, ge=0, le=1, description="The share of recent moments at which the feet may contradict the map."
@@ -145,10 +149,11 @@ class MapKeeper:
         feet = check_feet(ground, self._recent_soles())
         self._drift = feet.offset if feet else self._drift
         holes = float(np.isnan(ground.heights_at(self.scanner.locate(*self.pose))).mean())
-        health, reason = self._judge(now, holes, feet.disagreement if feet else 0.0, self.pose[0][:2])
-        return Verdict(health, reason, self._drift), self._window(ground, self.source.resolution, self.pose[0])
+        window, noise = self._window(ground, self.source.resolution, self.pose[0])
+        health, reason = self._judge(now, holes, noise, feet.disagreement if feet else 0.0, self.pose[0][:2])
+        return Verdict(health, reason, self._drift), window
 
-    def _judge(self, now: float, holes: float, disagreement: float, place: Array) -> tuple[Health, str]:
+    def _judge(self, now: float, holes: float, noise: float, disagreement: float, place: Array) -> tuple[Health, str]:
         limits = self._settings
         if np.isnan(self._followed_from[0]):
             self._followed_from = place
@@ -158,13 +163,16 @@ class MapKeeper:
             return "frozen", f"the map is frozen: the robot walked {limits.frozen_distance:g} m and it did not follow"
         if holes > limits.max_holes:
             return "holes", f"the map has too many holes: over {limits.max_holes:.0%} of the scan is unknown"
+        if noise > limits.max_noise:
+            return "noisy", f"the map is noisy: its cells scatter by over {limits.max_noise:g} m"
         if abs(self._drift) > limits.max_drift:
             return "at_odds", f"the map is at odds with the feet: its ground is over {limits.max_drift:g} m from them"
         if disagreement > limits.max_disagreement:
             return "at_odds", "the map is at odds with the feet: it has steps where they find none, or the reverse"
         return "ok", "the map is healthy"
 
-    def _window(self, ground: _Placed, resolution: float, position: Array) -> ElevationMap:
+    def _window(self, ground: _Placed, resolution: float, position: Array) -> tuple[ElevationMap, float]:
+        """Also its noise [m] within the scan's reach, which filling the holes would hide."""
         reach = float(abs(self.scanner.pattern.points()).max()) + _MARGIN
         resolution *= math.ceil(2 * reach / resolution / _MAX_WINDOW_CELLS)
         half = math.ceil(reach / resolution)
@@ -175,8 +183,12 @@ class MapKeeper:
         points = (centre + offsets)[:, None] + 1j * offsets
         heights = ground.heights_at(points[..., None].view(float))
         heights -= self._drift
+        margin = math.floor(_MARGIN / resolution)
+        noise = noise_in(heights[margin : 2 * half - margin, margin : 2 * half - margin])
         fill_small_holes(heights, math.ceil(_HOLE_REACH / resolution))
-        return ElevationMap(heights, resolution, (centre.real, centre.imag))
+        if noise > _BEARABLE_NOISE:
+            cut_spikes(heights)
+        return ElevationMap(heights, resolution, (centre.real, centre.imag)), noise
 
 
 def _centre_of_known(source: ElevationMap) -> complex:

@@ -6,6 +6,7 @@ from support import grid_map, walking
 from elevation_bridge.drift import MOMENTS, check_feet
 from elevation_bridge.frames import Frames
 from elevation_bridge.keeper import MapKeeper, MapSettings, Placement
+from elevation_bridge.noise import noise_in
 from surefoot import RobotState
 from surefoot.robots import load_robot
 from surefoot.simulation.mapper import MapFaults, survey
@@ -92,6 +93,36 @@ def test_small_holes_are_closed_and_too_many_are_a_fault(share, health):
     )
     assert verdict.health == health
     assert np.isnan(window.heights).mean() < 0.02
+
+
+@pytest.mark.parametrize(("noise", "noisy"), [(0.2, False), (0.4, True)])
+@pytest.mark.parametrize(("resolution", "holes"), [(0.02, 0.0), (0.04, 0.4), (0.1, 0.0)])
+def test_too_much_noise_is_a_fault(noise, noisy, resolution, holes):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        heights = np.where(rng.random((200, 200)) < holes, np.nan, rng.uniform(-noise, noise, (200, 200)))
+        assert (verdict_on(grid_map(heights, resolution))[0].health == "noisy") == noisy
+
+
+def test_a_noisy_map_is_smoothed_and_keeps_its_steps_and_a_good_one_is_left_alone():
+    ground, rng = Terrain((Box(1.0, 0, 0.2, 0.4),)), np.random.default_rng(0)
+    exact, noisy = (
+        verdict_on(grid_map(survey(ground, np.zeros(2), 100, MapFaults(noise), rng).heights, 0.04))
+        for noise in (0, 0.2)
+    )
+    errors = noisy[1].heights + noisy[0].drift - exact[1].heights
+    assert errors.std() < 0.62 * 0.2 / 3**0.5 and abs(errors[exact[1].heights > 0.1].mean()) < 0.02
+    (posts := FLAT.copy())[30, 40] = 1.0
+    assert verdict_on(grid_map(posts))[1].heights.max() == pytest.approx(1.0)
+
+
+@pytest.mark.parametrize("resolution", [0.02, 0.04, 0.1, 0.15])
+@pytest.mark.parametrize("yaw", [0.0, 0.7, np.pi / 2])
+def test_steep_stairs_with_posts_and_a_rail_are_not_noise(resolution, yaw):
+    x, y = np.mgrid[-30:30, -30:30] * resolution
+    heights = 0.3 * np.floor((x * np.cos(yaw) + y * np.sin(yaw)) / 0.25)
+    heights[::5, ::5] = heights[20] = 9.0
+    assert noise_in(heights) == 0
 
 
 @pytest.mark.parametrize(("offset", "health"), [(0.2, "ok"), (-0.2, "ok"), (0.7, "at_odds")])
