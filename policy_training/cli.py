@@ -95,6 +95,7 @@ def study(
     out: Path | None = None,
     samples: int | None = None,
     seeds: int | None = None,
+    methods: tuple[str, ...] = (),
     part: tuple[int, int] = (1, 1),
     robot: str | None = None,
     drive: str | None = None,
@@ -107,6 +108,7 @@ def study(
         out: The study's folder. The default is runs/NAME.
         samples: For each run, in place of the study's.
         seeds: At most this many for each method. A later run with more adds to them.
+        methods: Only these of the study's.
         part: Do part I of N, on one of several machines. Copy their folders together, and run it once more.
         robot: The robot or model file to measure on.
         drive: As for `surefoot evaluate`.
@@ -119,7 +121,7 @@ def study(
     from policy_training.study.summary import summarise
     from surefoot.cli.report import print_table
 
-    plan = load_study(name, seeds, samples=samples, robot=robot, drive=drive)
+    plan = load_study(name, seeds, methods, samples=samples, robot=robot, drive=drive)
     folder = out or Path("runs", Path(name).stem)
     grid = Grid(plan, folder)
     for method, seed in plan.runs[part[0] - 1 :: part[1]]:

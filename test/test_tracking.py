@@ -125,8 +125,10 @@ def test_a_tiny_study_can_be_split_resumed_and_summarised(tmp_path, capsys):
     assert (tmp_path / "sh_0/result.json").stat().st_mtime_ns == finished
     assert "| normalised return | 1.00 ± " in (tmp_path / "table.md").read_text() and (tmp_path / "plots.png").exists()
     assert len(json.loads((tmp_path / "results.json").read_text())["runs"]["pao"]) == 2
-    cli.study(str(file), out=tmp_path, seeds=1)
-    assert len(json.loads((tmp_path / "results.json").read_text())["runs"]["pao"]) == 1
+    cli.study(str(file), out=tmp_path, seeds=1, methods=("pao",))
+    runs = json.loads((tmp_path / "results.json").read_text())["runs"]
+    assert {method: len(seeds) for method, seeds in runs.items()} == {"pao": 1}
     with pytest.raises(SurefootError, match="past this study's budget"):
         cli.study(str(file), out=tmp_path, samples=100, threads=1)
     assert_refused(surefoot("study", "history", "--part", 3, 2), "--part")
+    assert_refused(surefoot("study", "history", "--methods", "rma"), "choose from", "a_rma")

@@ -1,7 +1,7 @@
 """A study's runs: trained, exported and measured, each only once."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from policy_training.train import train
 from surefoot.evaluation.trials import Subject
 from surefoot.policy.file import PolicyFile
 from surefoot.robots import load_robot
-from surefoot_core.errors import SurefootError
+from surefoot_core.errors import SurefootError, unknown
 from surefoot_core.files import read_yaml, written_whole
 from surefoot_core.resources import shipped_or_path
 from surefoot_core.schema import Record, parse
@@ -55,12 +55,15 @@ class Study(Record):
         return load_recipe(self.recipe, method=method, seed=seed, samples=self.samples, **self.changes)
 
 
-def load_study(name: str, seeds: int | None = None, **changes: Any) -> Study:
+def load_study(name: str, seeds: int | None = None, methods: Sequence[str] = (), **changes: Any) -> Study:
     """A shipped study by name, or a file. Every recipe in it is checked before any is trained."""
     path = shipped_or_path("study", name, "config/studies", ".yaml")
     study = parse(Study, read_yaml(path) | {key: value for key, value in changes.items() if value is not None}, path)
-    if seeds is not None:
-        study = study.model_copy(update={"methods": {name: min(n, seeds) for name, n in study.methods.items()}})
+    for method in methods:
+        if method not in study.methods:
+            raise unknown("method", method, study.methods)
+    chosen = {m: n if seeds is None else min(n, seeds) for m, n in study.methods.items() if m in methods or not methods}
+    study = study.model_copy(update={"methods": chosen})
     if len({type(study.recipe_of(*run)) for run in study.runs}) != 1:
         raise SurefootError(f"{path} must give each method at least one seed")
     return study
