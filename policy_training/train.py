@@ -74,7 +74,7 @@ def train(
         learner.optimiser.param_groups[0]["lr"] = 1e-4
     if resumed and resumed.optimiser:
         learner.optimiser.load_state_dict(resumed.optimiser)
-    curves = SummaryWriter(str(run), purge_step=samples) if rank == 0 else None
+    curves = SummaryWriter(str(run), purge_step=samples + 1) if rank == 0 else None
     saved_at = -math.inf
     try:
         while samples < recipe.samples:

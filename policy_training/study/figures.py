@@ -37,16 +37,19 @@ def walking_figures(subject: Subject, trials: int) -> dict[str, Any]:
 
 def motion_figures(subject: Subject, trials: int) -> dict[str, Any]:
     """Also a t-SNE of some latents: x, y, the motion's number, and the payload [kg] of both hands."""
-    figures: dict[str, float] = {}
-    cases, rng, points = payload_cases(3 * trials), np.random.default_rng(0), []
+    figures: dict[str, float | None] = {}
+    cases, rng, points, misses = payload_cases(3 * trials), np.random.default_rng(0), [], []
     for number, motion in enumerate(subject.policy.motions):
         performance, latents = perform(subject, motion, cases["random"])
         figures |= {f"return, {motion}": performance.episode_return, f"finished, {motion}": performance.finished}
+        if performance.payload_error is not None:
+            misses.append(performance.payload_error)
         ticks, robots = rng.integers(min(len(latents), 500), size=_POINTS), rng.integers(3 * trials, size=_POINTS)
         points.append(np.column_stack([latents[ticks, robots], [number] * _POINTS, cases["random"][robots].sum(1)]))
     first = next(iter(subject.policy.motions))
     laden = perform(subject, first, cases["0 + 4"], seconds=0)[0]
     figures[f"s on one leg, {first}, 4 kg right"] = (laden.one_leg or 0.0) * laden.finished
+    figures["error of the latent's payload readout, kg"] = mean(misses) if misses else None
     table = np.concatenate(points)
     if table.shape[1] < 4:
         return {"figures": figures}

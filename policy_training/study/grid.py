@@ -1,6 +1,7 @@
 """A study's runs: trained, exported and measured, each only once."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -70,6 +71,7 @@ def load_study(name: str, seeds: int | None = None, methods: Sequence[str] = (),
 
 
 def _curve(run: Path) -> list[tuple[int, float]]:
+    logging.getLogger("tensorboard").setLevel(logging.ERROR)  # It warns of every resumption.
     events = EventAccumulator(str(run), {"scalars": 0}).Reload().Scalars("reward")
     return [(event.step, round(event.value, 3)) for event in events[:: max(len(events) // _CURVE_POINTS, 1)]]
 

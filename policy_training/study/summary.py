@@ -18,7 +18,7 @@ _NORMALISED = "normalised return"
 
 
 def _values(runs: list[dict[str, Any]], name: str) -> Any:
-    return np.array([run["figures"][name] for run in runs])
+    return np.array([run["figures"][name] for run in runs], float)
 
 
 def _normalise(runs: Runs) -> None:
@@ -31,6 +31,8 @@ def _normalise(runs: Runs) -> None:
 
 def _table(study: Study, runs: Runs) -> list[list[str]]:
     def cell(values: Any) -> str:
+        if np.isnan(values).any():
+            return ""
         digits = 0 if values.mean() >= 100 else 3 if 0 < values.mean() < 0.2 else 2
         return f"{values.mean():.{digits}f}" + (f" ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else "")
 
@@ -43,7 +45,9 @@ def _table(study: Study, runs: Runs) -> list[list[str]]:
 
 def _plot(runs: Runs) -> Figure:
     sweeps: dict[str, dict[float, str]] = defaultdict(dict)
-    for name in next(iter(runs.values()))[0]["figures"]:
+    figures = next(iter(runs.values()))[0]["figures"]
+    motions = [name.removeprefix("return, ") for name in figures if name.startswith("return, ")]
+    for name in figures:
         if name.startswith(("success", "rough error under")):
             title, level = name.removesuffix(" m").rsplit(" ", 1)
             sweeps[title][float(level)] = name
@@ -64,9 +68,12 @@ def _plot(runs: Runs) -> Figure:
         plot.set(title=title.replace("success at", "success by rise"), xlabel="m")
         plot.legend()
     for method, points in embedded.items():
-        for title, column, colours in (("motion", 2, "brg"), ("payload", 3, "viridis")):
-            plot = next(places)
-            plot.scatter(points[:, 0], points[:, 1], c=points[:, column], s=6, cmap=colours)
+        by_motion, by_payload = next(places), next(places)
+        for number, motion in enumerate(motions):
+            by_motion.scatter(*points[points[:, 2] == number, :2].T, s=6, label=motion)
+        by_motion.legend()
+        figure.colorbar(by_payload.scatter(*points[:, :2].T, c=points[:, 3], s=6), label="kg in both hands")
+        for plot, title in ((by_motion, "motion"), (by_payload, "payload")):
             plot.set(title=f"{method}: t-SNE by {title}", xticks=[], yticks=[])
     return figure
 
