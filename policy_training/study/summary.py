@@ -69,10 +69,11 @@ def _plot(runs: Runs) -> Figure:
         plot.legend()
     for method, points in embedded.items():
         by_motion, by_payload = next(places), next(places)
+        x, y, played, payload = points.T
         for number, motion in enumerate(motions):
-            by_motion.scatter(*points[points[:, 2] == number, :2].T, s=6, label=motion)
+            by_motion.scatter(x[played == number], y[played == number], s=6, label=motion)
         by_motion.legend()
-        figure.colorbar(by_payload.scatter(*points[:, :2].T, c=points[:, 3], s=6), label="kg in both hands")
+        figure.colorbar(by_payload.scatter(x, y, c=payload, s=6), label="kg in both hands")
         for plot, title in ((by_motion, "motion"), (by_payload, "payload")):
             plot.set(title=f"{method}: t-SNE by {title}", xticks=[], yticks=[])
     return figure
