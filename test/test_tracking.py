@@ -123,7 +123,7 @@ def test_a_tiny_study_can_be_split_resumed_and_summarised(tmp_path, capsys):
     finished = (tmp_path / "sh_0/result.json").stat().st_mtime_ns
     cli.study(str(file), out=tmp_path, threads=1)
     assert (tmp_path / "sh_0/result.json").stat().st_mtime_ns == finished
-    assert "| normalised return | 1.00 ± " in (tmp_path / "table.md").read_text() and (tmp_path / "plots.png").exists()
+    assert "| normalised return | 1.000 ± " in (tmp_path / "table.md").read_text() and (tmp_path / "plots.png").exists()
     assert len(json.loads((tmp_path / "results.json").read_text())["runs"]["pao"]) == 2
     readout = next(row for row in (tmp_path / "table.md").read_text().splitlines() if "readout" in row)
     assert readout.endswith("|  |"), "SH has no latent"

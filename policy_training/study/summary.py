@@ -30,14 +30,14 @@ def _normalise(runs: Runs) -> None:
 
 
 def _table(study: Study, runs: Runs) -> list[list[str]]:
-    def cell(values: Any) -> str:
+    def cell(name: str, values: Any) -> str:
         if np.isnan(values).any():
             return ""
-        digits = 0 if values.mean() >= 100 else 3 if 0 < values.mean() < 0.2 else 2
+        digits = 0 if values.mean() >= 100 else 3 if 0 < values.mean() < 0.2 or name == _NORMALISED else 2
         return f"{values.mean():.{digits}f}" + (f" ± {values.std(ddof=1):.{digits}f}" if len(values) > 1 else "")
 
     names = next(iter(runs.values()))[0]["figures"]
-    rows = [[name, *(cell(_values(seeds, name)) for seeds in runs.values())] for name in names]
+    rows = [[name, *(cell(name, _values(seeds, name)) for seeds in runs.values())] for name in names]
     if study.published:
         rows.append(["as published", *(f"{study.published[m]:.2f}" if m in study.published else "" for m in runs)])
     return [["", *runs], *rows]
