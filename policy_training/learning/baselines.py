@@ -97,5 +97,5 @@ class AdaptedRMA(LatentAgent):
         for _ in range(0 if self.policy_learns else self.settings.epochs):
             order = torch.randperm(len(experience.estimate), device=experience.estimate.device)
             for rows in order.chunk(self.settings.minibatches):
-                batch = {name: values[rows] for name, values in experience.signals.items()}
+                batch = {name: values.index_select(0, rows) for name, values in experience.signals.items()}
                 yield {"adaptation": mse_loss(self.estimate(batch), self._taught(batch).detach())}

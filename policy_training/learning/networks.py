@@ -12,7 +12,9 @@ class _QuickElu(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, values: Tensor) -> Tensor:
-        result = values.clamp(max=0).exp_().sub_(1).clamp_(min=values)
+        # A float's bits, read as an integer, have its sign, and clamp five times faster than bfloat16.
+        bits = values.view(torch.int16) if values.dtype == torch.bfloat16 else values
+        result = bits.clamp(max=0).view(values.dtype).exp_().sub_(1).clamp_(min=values)
         context.save_for_backward(result)
         return result
 
@@ -81,32 +83,40 @@ class Perceptron(nn.Module):
         return result
 
 
+class _Convolution(nn.Linear):
+    """Over time. With time outermost one matrix product convolves, faster than Conv1d on a CPU."""
+
+    windows: Tensor
+
+    def __init__(self, frame: int, frames: int, channels: int, kernel: int, stride: int) -> None:
+        super().__init__(frame * kernel, channels)
+        self.register_buffer("windows", torch.arange(frames).unfold(0, kernel, stride).clone(), persistent=False)
+        self._frames, self._gathers = (frames, frame), kernel > 1 or stride > 1
+
+    def forward(self, values: Tensor) -> Tensor:
+        """Rows are frame after frame, before and after."""
+        if self._gathers:
+            values = values.reshape(-1, *self._frames).index_select(1, self.windows.flatten())
+        return super().forward(values.reshape(-1, len(self.windows), self.in_features)).flatten(1)
+
+
 class HistoryEncoder(nn.Module):
     """Convolutions over time, then a perceptron that also sees the reference. It reads only the past."""
 
     def __init__(self, frame: int, frames: int, reference: int, outputs: int, large: bool) -> None:
         """`large` is RMA's shape; the other is LSH's. Each stride ends on the newest of 32 frames."""
         super().__init__()
-        self._frame = frame
         layers = ((32, 1, 1), (32, 8, 4), (32, 3, 1), (32, 3, 1)) if large else ((32, 5, 3), (16, 4, 2))
-        self._windows = [(kernel, stride) for _, kernel, stride in layers]
         self.convolutions = nn.ModuleList()
         for channels, kernel, stride in layers:
-            self.convolutions.append(nn.Linear(frame * kernel, channels))
-            frame, frames = channels, (frames - kernel) // stride + 1
+            self.convolutions.append(convolution := _Convolution(frame, frames, channels, kernel, stride))
+            frame, frames = channels, len(convolution.windows)
         self.head = Perceptron(frame * frames + reference, (128,) if large else (), outputs)
 
     def forward(self, history: Tensor, reference: Tensor) -> Tensor:
         """Both normalised."""
-        values, channels = history, self._frame
-        # With time outermost a window is contiguous, so one matrix product convolves, faster than Conv1d on a CPU.
-        for convolution, (kernel, stride) in zip(self.convolutions, self._windows, strict=True):
-            starts = range(0, values.shape[1] - kernel * channels + 1, stride * channels)
-            if kernel == 1:
-                windows = values.reshape(-1, len(starts), channels)
-            else:
-                windows = torch.stack([values[:, start : start + kernel * channels] for start in starts], 1)
-            features = elu(convolution(windows))
-            values, channels = features.flatten(1), int(features.shape[2])
+        values = history
+        for convolution in self.convolutions:
+            values = elu(convolution(values))
         result: Tensor = self.head(torch.cat([values, reference.to(values.dtype)], 1))
         return result

@@ -160,9 +160,8 @@ class PPO:
                     }
                     mean = self._mean_action(batch, actor_in.index_select(0, picks))
                     value = agent.critic(critic_in.index_select(0, picks))[:, 0]
-                ratio = (
-                    (_log_likelihood(actions[picks], mean, agent.log_noise) - old_likelihood[rows]).clamp(max=3).exp()
-                )
+                likelihood = _log_likelihood(actions.index_select(0, picks), mean, agent.log_noise)
+                ratio = (likelihood - old_likelihood[rows]).clamp(max=3).exp()
                 gain = torch.min(
                     ratio * advantage[rows], ratio.clamp(1 - settings.clip, 1 + settings.clip) * advantage[rows]
                 )

@@ -34,13 +34,20 @@ class ReplayBuffer:
 
     def draw(self, count: int) -> tuple[Signals, Signals]:
         """The signals of about `count` random ticks, and of the tick after each in the same episode."""
-        frames, references, ended, ages = self._kept
+        frames, _, ended, _ = self._kept
         tick = torch.randint(self._length - 1, len(frames) - 1, (count,), device=frames.device)
         robot = torch.randint(frames.shape[1], (count,), device=frames.device)
         goes_on = ~ended[tick, robot]
         tick, robot = tick[goes_on], robot[goes_on]
+        return self._signals(tick, robot), self._signals(tick + 1, robot)
+
+    def _signals(self, tick: Tensor, robot: Tensor) -> Signals:
+        frames, references, _, ages = self._kept
         # Before an episode's start its first frame repeats, as on the robot.
-        back = torch.arange(self._length - 1, -2, -1, device=frames.device).minimum(ages[tick, robot, None])
-        window = frames[tick[:, None] - back, robot[:, None]]
-        now = {"history": window[:, :-1].flatten(1), "reference": references[tick, robot]}
-        return now, {"history": window[:, 1:].flatten(1), "reference": references[tick + 1, robot]}
+        back = torch.arange(self._length - 1, -1, -1, device=frames.device).minimum(ages[tick, robot, None])
+        rows = (tick[:, None] - back) * frames.shape[1] + robot[:, None]
+        history = frames.flatten(0, 1).index_select(0, rows.flatten())
+        return {
+            "history": history.view(len(tick), self._length * frames.shape[2]),
+            "reference": references[tick, robot],
+        }
