@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 
 from policy_training.study.grid import Grid, Study
 from surefoot.evaluation.plots import save
@@ -43,39 +44,53 @@ def _table(study: Study, runs: Runs) -> list[list[str]]:
     return [["", *runs], *rows]
 
 
+def _plot_curves(plot: Axes, runs: Runs) -> None:
+    for colour, (method, seeds) in enumerate(runs.items()):
+        for seed, run in enumerate(run for run in seeds if "curve" in run):
+            plot.plot(*zip(*run["curve"], strict=True), f"C{colour}", label=None if seed else method)
+    plot.set(title="reward in training", xlabel="samples")
+    plot.legend()
+
+
+def _plot_sweep(plot: Axes, runs: Runs, title: str, names: dict[float, str]) -> None:
+    for method, seeds in runs.items():
+        values = np.array([_values(seeds, name) for name in names.values()])
+        plot.errorbar(list(names), values.mean(1), values.std(1, ddof=len(seeds) > 1), label=method, capsize=3)
+    plot.set(title=title.replace("success at", "success by rise"), xlabel="m")
+    plot.legend()
+
+
+def _plot_latents(figure: SubFigure, firsts: dict[str, dict[str, Any]]) -> None:
+    """A column for each method's first seed."""
+    plots = figure.subplots(2, len(firsts), squeeze=False, subplot_kw={"xticks": [], "yticks": []})
+    for (method, run), (by_motion, by_payload) in zip(firsts.items(), plots.T, strict=True):
+        x, y, played, payload = np.array(run["latents"]).T
+        motions = [name.removeprefix("return, ") for name in run["figures"] if name.startswith("return, ")]
+        for number, motion in enumerate(motions):
+            by_motion.scatter(x[played == number], y[played == number], s=6, label=motion)
+        by_motion.set(title=f"{method}: t-SNE by motion")
+        by_payload.set(title=f"{method}: t-SNE by payload")
+        points = by_payload.scatter(x, y, c=payload, s=6)
+    plots[0, -1].legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, frameon=False)
+    figure.colorbar(points, cax=plots[1, -1].inset_axes((1.05, 0, 0.05, 1)), label="kg in both hands")
+
+
 def _plot(runs: Runs) -> Figure:
     sweeps: dict[str, dict[float, str]] = defaultdict(dict)
-    figures = next(iter(runs.values()))[0]["figures"]
-    motions = [name.removeprefix("return, ") for name in figures if name.startswith("return, ")]
-    for name in figures:
+    for name in next(iter(runs.values()))[0]["figures"]:
         if name.startswith(("success", "rough error under")):
             title, level = name.removesuffix(" m").rsplit(" ", 1)
             sweeps[title][float(level)] = name
-    embedded = {method: np.array(seeds[0]["latents"]) for method, seeds in runs.items() if "latents" in seeds[0]}
-    rows = -(-(1 + len(sweeps) + 2 * len(embedded)) // 3)
-    figure = Figure(figsize=(12, 3.3 * rows), layout="constrained")
-    places = (figure.add_subplot(rows, 3, place) for place in range(1, 3 * rows + 1))
-    curves = next(places)
-    curves.set(title="reward in training", xlabel="samples")
-    for colour, (method, seeds) in enumerate(runs.items()):
-        for seed, run in enumerate(run for run in seeds if "curve" in run):
-            curves.plot(*zip(*run["curve"], strict=True), f"C{colour}", label=None if seed else method)
-    curves.legend()
-    for (title, names), plot in zip(sweeps.items(), places, strict=False):
-        for method, seeds in runs.items():
-            values = np.array([_values(seeds, name) for name in names.values()])
-            plot.errorbar(list(names), values.mean(1), values.std(1, ddof=len(seeds) > 1), label=method, capsize=3)
-        plot.set(title=title.replace("success at", "success by rise"), xlabel="m")
-        plot.legend()
-    for method, points in embedded.items():
-        by_motion, by_payload = next(places), next(places)
-        x, y, played, payload = points.T
-        for number, motion in enumerate(motions):
-            by_motion.scatter(x[played == number], y[played == number], s=6, label=motion)
-        by_motion.legend()
-        figure.colorbar(by_payload.scatter(x, y, c=payload, s=6), label="kg in both hands")
-        for plot, title in ((by_motion, "motion"), (by_payload, "payload")):
-            plot.set(title=f"{method}: t-SNE by {title}", xticks=[], yticks=[])
+    embedded = {method: seeds[0] for method, seeds in runs.items() if "latents" in seeds[0]}
+    rows, columns = len(sweeps) // 3 + 1, min(len(sweeps) + 1, 3)
+    heights = [3.3 * rows, 5.6] if embedded else [3.3 * rows]
+    figure = Figure(figsize=(12, sum(heights)), layout="constrained")
+    parts = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    _plot_curves(parts[0].add_subplot(rows, columns, 1), runs)
+    for place, (title, names) in enumerate(sweeps.items(), 2):
+        _plot_sweep(parts[0].add_subplot(rows, columns, place), runs, title, names)
+    if embedded:
+        _plot_latents(parts[1], embedded)
     return figure
 
 
