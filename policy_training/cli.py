@@ -96,6 +96,7 @@ def study(
     samples: int | None = None,
     seeds: int | None = None,
     methods: tuple[str, ...] = (),
+    finished: bool = False,
     part: tuple[int, int] = (1, 1),
     robot: str | None = None,
     drive: str | None = None,
@@ -109,6 +110,7 @@ def study(
         samples: For each run, in place of the study's.
         seeds: At most this many for each method. A later run with more adds to them.
         methods: Only these of the study's.
+        finished: Train nothing, and compare the seeds that have finished.
         part: Do part I of N, on one of several machines. Copy their folders together, and run it once more.
         robot: The robot or model file to measure on.
         drive: As for `surefoot evaluate`.
@@ -123,6 +125,7 @@ def study(
 
     plan = load_study(name, seeds, methods, samples=samples, robot=robot, drive=drive)
     folder = out or Path("runs", Path(name).stem)
+    plan = Grid(plan, folder).finished() if finished else plan
     grid = Grid(plan, folder)
     for method, seed in plan.runs[part[0] - 1 :: part[1]]:
         print(f"{method}, seed {seed}", flush=True)

@@ -120,6 +120,8 @@ def test_a_tiny_study_can_be_split_resumed_and_summarised(tmp_path, capsys):
     (file := tmp_path / "s.yaml").write_text(yaml.safe_dump(plan, sort_keys=False))
     cli.study(str(file), out=tmp_path, part=(2, 2), threads=1)
     assert "2 of 3 runs are in other parts" in capsys.readouterr().out
+    with pytest.raises(SurefootError, match="no result for seed 0 of pao"):
+        cli.study(str(file), out=tmp_path, finished=True)
     finished = (tmp_path / "sh_0/result.json").stat().st_mtime_ns
     cli.study(str(file), out=tmp_path, threads=1)
     assert (tmp_path / "sh_0/result.json").stat().st_mtime_ns == finished
@@ -127,6 +129,11 @@ def test_a_tiny_study_can_be_split_resumed_and_summarised(tmp_path, capsys):
     assert len(json.loads((tmp_path / "results.json").read_text())["runs"]["pao"]) == 2
     readout = next(row for row in (tmp_path / "table.md").read_text().splitlines() if "readout" in row)
     assert readout.endswith("|  |"), "SH has no latent"
+    more = plan | {"methods": {"pao": 3, "lsh": 1, "sh": 2}}
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(more, sort_keys=False))
+    cli.study(str(tmp_path / "more.yaml"), out=tmp_path, finished=True)
+    assert (tmp_path / "table.md").read_text().startswith("|  | pao | sh |\n| --- | --- | --- |\n| seeds | 2 | 1 |")
+    assert not (tmp_path / "pao_2").exists()
     cli.study(str(file), out=tmp_path, seeds=1, methods=("pao",))
     runs = json.loads((tmp_path / "results.json").read_text())["runs"]
     assert {method: len(seeds) for method, seeds in runs.items()} == {"pao": 1}

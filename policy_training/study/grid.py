@@ -92,6 +92,16 @@ class Grid:
         result: dict[str, Any] = json.loads(file.read_text()) if file.exists() else {}
         return result if result.get("terms") == self._terms else None
 
+    def finished(self) -> Study:
+        """The study, cut to each method's seeds before its first unfinished one."""
+        counts = {
+            method: next((seed for seed in range(count) if not self.result(method, seed)), count)
+            for method, count in self.study.methods.items()
+        }
+        if not counts[first := next(iter(counts))]:
+            raise SurefootError(f"{self._folder} has no result for seed 0 of {first}; leave out --finished to train it")
+        return self.study.model_copy(update={"methods": {method: count for method, count in counts.items() if count}})
+
     def _measure(self, method: str, seed: int, subject: Subject, **more: Any) -> None:
         figures = (motion_figures if subject.policy.motions else walking_figures)(subject, self.study.trials)
         with written_whole(self._run(method, seed) / "result.json") as scratch:

@@ -39,6 +39,8 @@ def _table(study: Study, runs: Runs) -> list[list[str]]:
 
     names = next(iter(runs.values()))[0]["figures"]
     rows = [[name, *(cell(name, _values(seeds, name)) for seeds in runs.values())] for name in names]
+    if len({len(seeds) for seeds in runs.values()}) > 1:
+        rows.insert(0, ["seeds", *(str(len(seeds)) for seeds in runs.values())])
     if study.published:
         rows.append(["as published", *(f"{study.published[m]:.2f}" if m in study.published else "" for m in runs)])
     return [["", *runs], *rows]
