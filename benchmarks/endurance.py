@@ -53,14 +53,32 @@ def walk(robot: str, policy: str, minutes: float = 30.0, record: Path | None = N
             time.sleep(3)
 
 
-def kills(robot: str, policy: str, reserve: str = "", terrain: str = "flat", times: int = 20) -> None:
-    """Kill or freeze the active node at random moments of the gait; on stairs, while it climbs."""
+def _start_motion(stack: LiveStack, name: str) -> None:
+    from surefoot_msgs.srv import PlayMotion
+
+    time.sleep(1)
+    service = stack.client.node.create_client(PlayMotion, "surefoot/play_motion")
+    assert service.wait_for_service(5)
+    service.call_async(PlayMotion.Request(name=name))
+    assert stack.wait_for(lambda status: status.motion).motion == name, stack.log
+    stack.motors("none")
+
+
+def kills(robot: str, policy: str, reserve: str = "", terrain: str = "flat", motion: str = "", times: int = 20) -> None:
+    """Kill or freeze the active node at random moments of the gait; on stairs, while it climbs.
+
+    With `motion`, at a random moment of that motion's middle half.
+    """
     up, gaps, heights = 0, [], []
     for trial in range(times):
         with LiveStack(robot, policy, reserve=reserve, terrain=terrain, velocity=(0.6, 0.0, 0.0)) as stack:
-            while stack.motors("none").trip["position"][0] < (1.3 if terrain == "stairs" else 0.3):
-                time.sleep(0.1)
-            time.sleep(random.uniform(0.1, 1.2))
+            if motion:
+                _start_motion(stack, motion)
+                time.sleep(random.uniform(0.25, 0.75) * Controller.load(policy).motions[motion])
+            else:
+                while stack.motors("none").trip["position"][0] < (1.3 if terrain == "stairs" else 0.3):
+                    time.sleep(0.1)
+                time.sleep(random.uniform(0.1, 1.2))
             os.kill(stack.folder.active.holder(), (signal.SIGKILL, signal.SIGSTOP)[trial % 2])
             time.sleep(3)
             motors = stack.motors()
@@ -73,20 +91,41 @@ def kills(robot: str, policy: str, reserve: str = "", terrain: str = "flat", tim
     )
 
 
-def motions(every: float = 0.5) -> None:
-    """In virtual time: hand each of the shipped policy's motions to the reserve, at a moment every `every` seconds."""
-    for name, seconds in Controller.load("h1_2_pao").motions.items():
-        fell, moments = [], np.arange(0, seconds, every)
+def motions(
+    policy: str = "h1_2_pao",
+    reserve: str = "h1_2_walk",
+    payload: tuple[float, float] = (0, 0),
+    push: float = 0.0,
+    every: float = 0.1,
+) -> None:
+    """In virtual time: hand each motion to the reserve, at a moment every `every` seconds.
+
+    With `push` [m/s], the robot is pushed in a random direction instead, and the guards decide.
+    """
+    robot, performer, walker = load_robot("h1_2"), Controller.load(policy), Controller.load(reserve)
+    rng = np.random.default_rng(0)
+    for name, seconds in performer.motions.items():
+        fell, caught, moments = [], 0, np.arange(0, seconds, every)
         for moment in moments:
-            run = VirtualRun(load_robot("h1_2"), *map(Controller.load, ("h1_2_pao", "h1_2_walk")), Terrain())
+            run = VirtualRun(robot, performer, walker, Terrain(), payload)
             run.loop.enter(Mode.RUN)
             run.run(1)
             run.requests.play_motion(name)
             run.run(moment)
-            run.loop.fall_back("a trial")
+            if push:
+                angle = rng.uniform(0, 2 * np.pi)
+                run.sim.world.base_twist[0, :2] += push * np.cos(angle), push * np.sin(angle)
+            else:
+                run.loop.fall_back("a trial")
             run.run(4)
-            fell += [f"{moment:g}"] * (run.sim.fallen or run.loop.mode is Mode.DAMP)
-        print(f"{name}: stayed up {len(moments) - len(fell)} of {len(moments)}; fell from {', '.join(fell) or 'no'} s")
+            if run.sim.fallen or run.loop.mode is Mode.DAMP:
+                fell.append(f"{moment:g}")
+            else:
+                caught += run.loop.mode is Mode.RESERVE
+        print(
+            f"{name}: stayed up {len(moments) - len(fell)} of {len(moments)}, {caught} of them by the reserve; "
+            f"fell from {', '.join(fell) or 'no'} s"
+        )
 
 
 def swaps(robot: str, policies: tuple[str, ...], times: int = 100) -> None:

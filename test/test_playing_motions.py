@@ -1,14 +1,17 @@
+import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import random_state, speed, walking
+from support import idle, random_state, speed, walking
 
 from surefoot import Controller, SurefootError
 from surefoot.loop.modes import Mode
 from surefoot.policy.file import PolicyFile, find_policy
 from surefoot.robots import load_robot
 from surefoot.simulation.rehearsal import rehearsed
+from surefoot.simulation.terrain import Terrain
+from surefoot.simulation.virtual_run import VirtualRun
 
 
 def outcome(run, poll, seconds=12):
@@ -23,6 +26,12 @@ def performing():
     run = walking()
     assert run.requests.swap(Controller.load("h1_2_pao")).accepted
     assert outcome(run, run.requests.swap_outcome).accepted
+    return run
+
+
+def standing_with(payload):
+    run = VirtualRun(load_robot("h1_2"), *map(Controller.load, ("h1_2_pao", "h1_2_walk")), Terrain(), payload)
+    run.loop.enter(Mode.RUN)
     return run
 
 
@@ -87,6 +96,42 @@ def test_a_robot_that_keeps_stepping_is_not_given_to_a_policy_that_cannot_catch_
     assert "stands still" in run.requests.set_mode("run", "").reason
 
 
+@pytest.mark.parametrize("moment", np.arange(5.0, 5.72, 0.12))
+def test_the_reserve_catches_a_laden_pistol_squat_wherever_its_clock_was(moment):
+    run = standing_with((6, 6))
+    run.requests.play_motion("pistol_squat")
+    run.run(moment)
+    run.loop.fall_back("a test")
+    run.run(3)
+    assert run.loop.mode is Mode.RESERVE and not run.sim.fallen
+
+
+@pytest.mark.parametrize(("side", "phase"), [("left", 0.65), ("right", 0.15)])
+def test_a_standby_takes_over_with_the_lifted_leg_in_its_swing(side, phase):
+    run = idle(policy="h1_2_pao")
+    loop, state = run.loop, run.sim.state()
+    for joint, angle in (("hip_pitch", -1.0), ("knee", 1.5)):
+        state.joint_position[loop.robot.joint_names.index(f"{side}_{joint}_joint")] = angle
+    loop.shadow(1.0, state, loop.damping, (0.0, 0.0, 0.0), walking=True)
+    loop.inherit(1.05, Mode.RUN, True, None, "a test")
+    run.run(0.02)
+    clock = loop.crew.reserve.controller.observations["history"].ravel()[-2:]
+    assert np.arctan2(*clock) / math.tau % 1 == pytest.approx(phase)
+
+
+@pytest.mark.parametrize(("push", "mode"), [(0.05, Mode.RUN), (0.35, Mode.RESERVE)])
+def test_a_push_on_one_leg_is_ridden_out_or_caught_by_the_reserve(push, mode):
+    run = performing()
+    run.loop.steering.cruise = (0.0, 0.0, 0.0)
+    run.requests.play_motion("kung_fu")
+    run.run(4)
+    run.sim.world.base_twist[0, 1] += push
+    answer = outcome(run, lambda: run.requests.motion_outcome("kung_fu"))
+    run.run(3)
+    assert run.loop.mode is mode and not run.sim.fallen
+    assert ("is done" if mode is Mode.RUN else "cut short: the robot is losing its balance") in answer.reason
+
+
 def test_a_shutdown_lets_the_motion_end():
     run = performing()
     run.requests.play_motion("squat")
@@ -105,3 +150,10 @@ def test_a_policy_with_spoiled_motions_is_refused_or_fails_its_rehearsal():
         Controller(replace(policy, motions={}))
     shifted = {name: table + 0.8 * (np.arange(62) == 28) for name, table in policy.motions.items()}
     assert not rehearsed(replace(policy, motions=shifted), load_robot("h1_2")).manifest.rehearsal.passed
+
+
+@pytest.mark.parametrize("payload", [(6, 0), (0, 6)])
+def test_a_lopsided_load_is_not_taken_for_a_loss_of_balance(payload):
+    run = standing_with(payload)
+    run.requests.play_motion("kung_fu")
+    assert outcome(run, lambda: run.requests.motion_outcome("kung_fu")).reason == "kung_fu is done"

@@ -1,6 +1,6 @@
 # PAO: one policy for three motions, with up to 6 kg in each hand that it never observes.
 method: pao
-samples: 10_000_000
+samples: 15_000_000
 bodies:
   references: [h1_2]
   size: [1, 1]
@@ -17,6 +17,7 @@ bodies:
   friction: [0.55, 1.2]
   payload: [0, 6.3]
 task:
+  substeps: 2
   motions: {kung_fu: kung_fu, squat: squat, pistol_squat: pistol_squat}
   gains: {hip: [300, 6], knee: [400, 8], ankle: [120, 4], torso: [300, 6], shoulder: [120, 4], elbow: [80, 3], wrist: [60, 2]}
 learning:

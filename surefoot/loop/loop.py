@@ -18,6 +18,7 @@ from surefoot.loop.steering import STILL, Steering, Twist, capped
 from surefoot.policy.controller import Controller
 from surefoot_core.errors import SurefootError
 from surefoot_core.robot import Robot
+from surefoot_core.robot.kinematics import Legs
 from surefoot_core.rotations import gravity_in
 from surefoot_core.sample import Sample, Vitals
 from surefoot_core.state import JointCommand, RobotState
@@ -79,6 +80,7 @@ class Loop:
         self.inherited = False
         """Whether another node had the robot before this one."""
         self._odometry = LegOdometry(robot) if robot.described else None
+        self._biped_legs = Legs(robot) if robot.described and robot.balances else None
         self.piloted = False
         """Whether a policy gave this tick's command."""
         self._needs_odometry = self._reserve_was_reset = False
@@ -215,10 +217,13 @@ class Loop:
         )
         if self.mode is Mode.IDLE or self.limp:
             return
+        in_charge = self.piloted and crew.active is crew.policy
         if unfit := self.unfit():
             self.damp(unfit)
         elif self.ramp and (joint := self.ramp.stuck_joint(state.joint_position, settings.stuck_error)) is not None:
             self.damp(f"{self.robot.joint_names[joint]} is stuck: it does not follow the ramp")
+        elif in_charge and (lean := crew.policy.controller.lean(state)) > settings.max_motion_lean:
+            self.fall_back(f"the robot is losing its balance: it leans {lean:.2f} rad away from its pose")
         elif vitals.heat >= settings.heat_rest and self.mode is not Mode.REST and not self.closing:
             self.latch(f"{vitals.hottest} is too hot")
             self.enter(Mode.REST)
@@ -252,6 +257,10 @@ class Loop:
         self.latch(cause)
         if self.crew.reserve.failure:
             self.crew.reserve.reset()
+        if self.crew.policy.performs and self._biped_legs and (state := self.state):
+            # A motion may stand on one leg, which the reserve's clock must not tell it to lift.
+            depths = self._biped_legs.feet(state.joint_position) @ gravity_in(state.orientation)
+            self.crew.reserve.controller.swing(int(depths.argmin()))
         self.crew.hand_to(self.crew.reserve, self.sent)
         if self.mode is Mode.RUN:
             self._announce(Mode.RESERVE)

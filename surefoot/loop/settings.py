@@ -15,6 +15,9 @@ class GuardSettings(Record):
         0.5, gt=0, le=5, description="[s] after which a silent source of velocity commands no longer counts."
     )
     max_tilt: float = Field(1.0, gt=0, le=1.5, description="[rad] from upright that counts as a fall.")
+    max_motion_lean: float = Field(
+        0.1, gt=0, description="[rad] that the base may lean away from a motion's pose; more hands over to the reserve."
+    )
     max_jump: float = Field(
         2.8, gt=0, description="[rad] that a policy's target may move in a tick; more hands over to the reserve."
     )

@@ -16,6 +16,7 @@ from surefoot.policy.trace import verify_trace
 from surefoot_core.arrays import Array
 from surefoot_core.errors import SurefootError, unknown
 from surefoot_core.robot import Robot
+from surefoot_core.rotations import gravity_in
 from surefoot_core.state import JointCommand, RobotState
 
 Velocity = Sequence[float] | Array
@@ -133,6 +134,12 @@ class Controller:
             kept[...] = value.reshape(kept.shape)
         self._step.recall(*values[0].tolist())
 
+    def lean(self, state: RobotState) -> float:
+        """[rad] of the base away from the pose that its motions asked for at the last step; 0 for a walker."""
+        if not (motions := self._step.motions):
+            return 0.0
+        return math.acos(min(max(gravity_in(state.orientation) @ motions.poses.gravity[self._step.inputs.row], -1), 1))
+
     def check_robot(self, robot: Robot) -> None:
         """Refuse a robot with other joints."""
         if tuple(self.joint_names) != robot.joint_names:
@@ -212,6 +219,10 @@ class Controller:
             self._playhead.advance()
         for network in self._recurrent:
             network.advance()
+
+    def swing(self, leg: int) -> None:
+        """Before it takes over a biped that has this leg (0 is the left) in the air: put its gait in step with that."""
+        self._step.swing(leg)
 
     def reset(self) -> None:
         """Forget the history, the recurrent state, the last action and any motion."""

@@ -10,12 +10,14 @@ from surefoot.policy.actions import ActionMap
 from surefoot.policy.manifest import Manifest
 from surefoot.policy.motions import STANCE, Repertoire
 from surefoot.policy.observation import Observation
-from surefoot.policy.terms import Context, Inputs
+from surefoot.policy.terms import GAIT_CLOCKS, Context, Inputs
 from surefoot_core.arrays import Array, components
 from surefoot_core.state import RobotState
 
 STANDING_BELOW = 0.05
 """The norm of a velocity command under which a robot is told to stand."""
+_EARLY_SWING = (0.65, 0.15)
+"""Of the gait's cycle, for a biped's left and right leg. Ours and Unitree's lift the left at 0.55."""
 
 
 class Step:
@@ -36,6 +38,8 @@ class Step:
         self._period = manifest.period
         self._waist = None if manifest.sensor_joint is None else names.index(manifest.sensor_joint)
         self._observations = list(self.observations.values())
+        terms = (term for group in manifest.observations.values() for term in group.terms)
+        self._gait_period: Any = next((term.params["period"] for term in terms if term.term in GAIT_CLOCKS), 0)
         time = np.full(batch, self._period) if batch else self._period
         self.inputs = Inputs(None, None, None, np.zeros((*batch, len(driven))), time, 0.0 * time)
 
@@ -64,6 +68,11 @@ class Step:
             inputs.still_for = (inputs.still_for + self._period) * still * obeyed
         for observation in self._observations:
             observation.history.advance()
+
+    def swing(self, leg: int) -> None:
+        """Move a biped's gait clock, if it has one, on to where this leg has just left the ground. Left is 0."""
+        if period := float(self._gait_period):
+            self.inputs.time += (_EARLY_SWING[leg] * period - self.inputs.time) % period
 
     @property
     def memory(self) -> list[Array]:

@@ -140,6 +140,9 @@ def resting_gait_phase(context: Context, period: PositiveFloat, linger: NonNegat
     return Term(2, read, ("velocity",))
 
 
+GAIT_CLOCKS = (gait_phase.__name__, resting_gait_phase.__name__)
+
+
 def motion_reference(context: Context, ahead: NonNegativeInt) -> Term:
     """The reference's joints, gravity, height, foot heights and loads; then their change over `ahead` ticks."""
     poses = context.motions.poses
