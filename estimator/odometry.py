@@ -16,22 +16,22 @@ class LegOdometry:
     """The lowest feet are taken to stand still. The origin is on the ground under the first sample."""
 
     def __init__(self, robot: Robot) -> None:
-        self._legs = Legs(robot)
+        self.legs = Legs(robot)
         self._feet: Array | None = None
         self._position = np.zeros(3)
 
     def resume(self, state: RobotState) -> None:
         """Go on from a state that another instance completed."""
         assert state.position is not None
-        self._feet, self._position = self._legs.feet(state.joint_position) @ matrix(state.orientation).T, state.position
+        self._feet, self._position = self.legs.feet(state.joint_position) @ matrix(state.orientation).T, state.position
 
     def complete(self, state: RobotState, elapsed: float) -> None:
         """Set the state's position and linear velocity, `elapsed` [s] after the previous state."""
         rotation = matrix(state.orientation)
-        feet = self._legs.feet(state.joint_position) @ rotation.T
+        feet = self.legs.feet(state.joint_position) @ rotation.T
         if self._feet is None:
             self._feet = feet
-            self._position[2] = (self._legs.radius - feet[:, 2]).max()
+            self._position[2] = (self.legs.radius - feet[:, 2]).max()
         heights = feet[:, 2] + self._feet[:, 2]
         weights = np.exp((heights.min() - heights) / (2 * _CONTACT_BAND))
         moved = weights @ (self._feet - feet) / weights.sum()

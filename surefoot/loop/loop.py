@@ -18,7 +18,6 @@ from surefoot.loop.steering import STILL, Steering, Twist, capped
 from surefoot.policy.controller import Controller
 from surefoot_core.errors import SurefootError
 from surefoot_core.robot import Robot
-from surefoot_core.robot.kinematics import Legs
 from surefoot_core.rotations import gravity_in
 from surefoot_core.sample import Sample, Vitals
 from surefoot_core.state import JointCommand, RobotState
@@ -80,7 +79,6 @@ class Loop:
         self.inherited = False
         """Whether another node had the robot before this one."""
         self._odometry = LegOdometry(robot) if robot.described else None
-        self._biped_legs = Legs(robot) if robot.described and robot.balances else None
         self.piloted = False
         """Whether a policy gave this tick's command."""
         self._needs_odometry = self._reserve_was_reset = False
@@ -257,9 +255,9 @@ class Loop:
         self.latch(cause)
         if self.crew.reserve.failure:
             self.crew.reserve.reset()
-        if self.crew.policy.performs and self._biped_legs and (state := self.state):
+        if self.crew.policy.performs and self.robot.balances and self._odometry and (state := self.state):
             # A motion may stand on one leg, which the reserve's clock must not tell it to lift.
-            depths = self._biped_legs.feet(state.joint_position) @ gravity_in(state.orientation)
+            depths = self._odometry.legs.feet(state.joint_position) @ gravity_in(state.orientation)
             self.crew.reserve.controller.swing(int(depths.argmin()))
         self.crew.hand_to(self.crew.reserve, self.sent)
         if self.mode is Mode.RUN:

@@ -1,7 +1,7 @@
 """The step around the networks. Training, evaluation, import and the robot all run this one."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -38,8 +38,6 @@ class Step:
         self._period = manifest.period
         self._waist = None if manifest.sensor_joint is None else names.index(manifest.sensor_joint)
         self._observations = list(self.observations.values())
-        terms = (term for group in manifest.observations.values() for term in group.terms)
-        self._gait_period: Any = next((term.params["period"] for term in terms if term.term in GAIT_CLOCKS), 0)
         time = np.full(batch, self._period) if batch else self._period
         self.inputs = Inputs(None, None, None, np.zeros((*batch, len(driven))), time, 0.0 * time)
 
@@ -71,7 +69,9 @@ class Step:
 
     def swing(self, leg: int) -> None:
         """Move a biped's gait clock, if it has one, on to where this leg has just left the ground. Left is 0."""
-        if period := float(self._gait_period):
+        terms = (term for observation in self._observations for term in observation.group.terms)
+        if clock := next((term for term in terms if term.term in GAIT_CLOCKS), None):
+            period = float(cast(float, clock.params["period"]))
             self.inputs.time += (_EARLY_SWING[leg] * period - self.inputs.time) % period
 
     @property
